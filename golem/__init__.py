@@ -1,0 +1,1 @@
+"""Golem: a self-hosted, mortal trading agent."""

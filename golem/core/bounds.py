@@ -1,0 +1,39 @@
+"""Every size, count and patience that Golem enforces. docs/limits.md explains them to owners."""
+
+from typing import Final
+
+# Input
+CANDLE_FILE_BYTES: Final = 256 * 2**20  # after unzipping
+CANDLE_LINE_CHARS: Final = 1_000
+CANDLES: Final = 2_000_000
+PRICE_LOW: Final = 1e-12
+PRICE_HIGH: Final = 1e12
+MANIFEST_BYTES: Final = 64 * 2**10
+NAME_CHARS: Final = 48
+COMMAND_CHARS: Final = 2_000
+AMOUNT_USD: Final = 10**12
+PACE_LOW: Final = 0.001
+PACE_HIGH: Final = 100_000
+
+# Strategies
+STRATEGY_FILES: Final = 50
+STRATEGY_SOURCE_BYTES: Final = 2**20
+STRATEGY_STATE_BYTES: Final = 256 * 2**10
+STRATEGY_STATE_DEPTH: Final = 16
+WARMUP_CANDLES: Final = 20_000
+VISIBLE_CANDLES: Final = 200  # or the strategy's warm-up, if that is longer
+INTENTS_PER_CANDLE: Final = 8
+REASON_CHARS: Final = 200
+
+# Trading
+OPEN_LOTS: Final = 500  # beyond this, old lots merge
+ORDER_LIFE_S: Final = 120
+SIGNAL_LIFE_S: Final = 300
+SETTLEMENT_TRIES: Final = 3
+SETTLEMENT_PATIENCE_S: Final = 25 * 60  # leaves the other phases time inside the 30 minutes that death may take
+
+# Records
+WAITING_COMMANDS: Final = 10_000
+COMMANDS_PER_READ: Final = 200
+EVENTS_KEPT: Final = 10_000
+SNAPSHOT_LIST_ITEMS: Final = 20

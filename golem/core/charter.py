@@ -1,0 +1,68 @@
+"""The charter: a manifest with every default filled in. It is fixed when a lineage is founded."""
+
+from dataclasses import dataclass, field
+
+from golem.core.mortality.chance import BASE_HAZARD
+from golem.core.trading.cage.limits import Limits
+from golem.core.trading.declarations import Parameter, Value
+from golem.core.trading.orders import VenueTerms
+
+
+@dataclass(frozen=True, slots=True)
+class MarketChoice:
+    kind: str  # "file", "synthetic" or "synthetic:live"
+    label: str
+    asset: str
+    candle_s: int
+    start_s: int
+    candles_sha256: str | None = None  # a replay's candles are pinned; a live market has none
+    candles: int | None = None
+
+    @property
+    def is_replay(self) -> bool:
+        return self.candles_sha256 is not None
+
+
+@dataclass(frozen=True, slots=True)
+class StrategyChoice:
+    name: str
+    parameters: dict[str, Parameter]
+    values: dict[str, Value]
+    sources: dict[str, str] = field(default_factory=dict)  # by path, its own file first; none for a template
+    sha256: str | None = None
+    hold_ticks: int | None = None
+    timeout_s: float = 10.0
+    history_candles: int = 0  # how many past candles it can use; a live market fetches them ahead
+
+
+@dataclass(frozen=True, slots=True)
+class Mortality:
+    immortal: bool = False
+    strict: bool = False
+    metered: bool = True  # False is self-hosted: there is no credit to run out of
+    respawns: int | None = None  # None is no limit
+    monthly_credit_micros: int | None = None
+    reserve_floor_micros: int = 300_000
+    reserve_fraction: float = 0.02
+    senescence_threshold: float = 0.35
+    grace_ticks: int = 500
+    base_hazard: float = BASE_HAZARD
+
+
+@dataclass(frozen=True, slots=True)
+class Charter:
+    name: str
+    market: MarketChoice
+    strategy: StrategyChoice
+    capital_micros: int
+    credit_micros: int
+    limits: Limits
+    terms: VenueTerms
+    mortality: Mortality
+    seed: int = 0
+    plain: bool = False
+    learning: str = "act"
+    network: str = "paper"
+    disposition: str = "balanced"
+    base_interval_s: int = 40
+    daily_cap_micros: int = 10_000_000

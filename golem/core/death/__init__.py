@@ -1,0 +1,1 @@
+"""Thanatopsis: acceptance, settlement, reflection, legacy."""

@@ -1,0 +1,77 @@
+"""The testament: what a Golem leaves in writing."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import Final
+
+from golem.core.death.record import Leftover
+
+SECTIONS: Final = (
+    "what_i_learned",
+    "what_i_got_wrong",
+    "what_confused_me",
+    "what_i_never_tested",
+    "what_killed_me",
+    "what_i_would_change",
+    "what_i_suspect",
+    "strongest_causal_edges",
+    "emotional_topology",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Lifetime:
+    born: str
+    died: str
+    ticks: int
+    trades: int
+    wins: int
+    pnl_usd: float
+    fees_usd: float
+    credit_spent_usd: float
+    real_cost_usd: float
+    peak_fitness: float
+    final_fitness: float
+    final_vitality: float
+    ticks_by_tier: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class SettlementRecord:
+    positions_went_to: str
+    positions_total: int
+    positions_closed: int
+    positions_handed_over: int
+    usdc_recovered: float
+    leftovers: list[Leftover]
+
+
+@dataclass(frozen=True, slots=True)
+class Testament:
+    """A section with nothing to say is empty."""
+
+    golem_id: str
+    cause: str
+    budget_tier: str
+    what_i_learned: list[str]
+    what_i_got_wrong: list[str]
+    what_confused_me: list[str]
+    what_i_never_tested: list[str]
+    what_killed_me: list[str]
+    what_i_would_change: list[str]
+    what_i_suspect: list[str]
+    strongest_causal_edges: list[str]
+    emotional_topology: list[str]
+    successor_advice: list[str]
+    lifetime: Lifetime
+    settlement: SettlementRecord
+    review: str = ""
+    version: int = 1
+    checksum: str = ""
+
+    def sealed(self) -> "Testament":
+        """The checksum is the SHA-256 of every other field, as sorted, compact JSON."""
+        body = {name: value for name, value in asdict(self).items() if name != "checksum"}
+        text = json.dumps(body, sort_keys=True, separators=(",", ":"))
+        return replace(self, checksum=hashlib.sha256(text.encode()).hexdigest())

@@ -1,0 +1,133 @@
+"""The four phases of a death. Each commits on its own, and any of them can be run again after a crash."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+from golem.core.death import reflection
+from golem.core.death.budget import death_budget
+from golem.core.death.record import Bequest, Cause, Death
+from golem.core.death.settlement import list_leftovers, settle_round
+from golem.core.errors import IllegalTransition, ReasonerUnavailable, VenueUnavailable
+from golem.core.events.living import DeathStep, Died
+from golem.core.life import Life
+from golem.core.money import dollars, to_usd
+from golem.core.mortality import billing
+from golem.core.payloads import Stage, Step
+from golem.core.state import newborn
+from golem.core.transitions import begin_dying, enter
+
+REVOKE_TRIES = 5
+
+
+def end_lineage(life: Life, cause: Cause, bequest: Bequest, reason: str = "") -> None:
+    """The owner's word ends a lineage at any point, a death under way included."""
+    death = life.state.death or begin_dying(life, cause, reason)
+    if death.killed:
+        return
+    if death.bequest is not bequest and death.phase is not Step.ACCEPTANCE:
+        death.phase = Step.SETTLEMENT
+    death.respawns, death.bequest, death.killed = False, bequest, cause is Cause.OWNER_KILL
+    if death.killed and death.budget:
+        death.budget = death_budget(life.state.credit.partitions["legacy"].remaining, 0, killed=True)
+    life.state.estate.book.call_off_entries()
+
+
+def accept(life: Life) -> None:
+    death, book = _in_phase(life, Step.ACCEPTANCE), life.state.estate.book
+    death.settlement.opening_cash_micros = book.cash_micros
+    if book.exit:
+        book.exit.refusals = 0
+    death.budget = death_budget(life.state.credit.unlock(), len(book.open_positions), death.killed)
+    total = death.budget.settle_micros + death.budget.review_micros + death.budget.legacy_micros
+    _finish(
+        life,
+        death,
+        Step.SETTLEMENT,
+        f"Accepted death, with {dollars(to_usd(total))} of credit for its last acts.",
+    )
+
+
+def settle(life: Life) -> None:
+    death, estate = _in_phase(life, Step.SETTLEMENT), life.state.estate
+    book, progress = estate.book, death.settlement
+    progress.positions_total = max(progress.positions_total, len(book.open_positions))
+    if death.bequest is Bequest.SUCCESSOR:
+        progress.positions_handed_over = len(book.open_positions)
+        kept = "Its positions, stops and strategy pass" if book.open_positions else "Its cash and strategy pass"
+        _finish(life, death, Step.REFLECTION, f"{kept} to its successor; nothing is sold.")
+        return
+    if not settle_round(life, death):
+        return
+    progress.rounds = progress.positions_handed_over = 0
+    progress.positions_closed = progress.positions_total - len(book.open_positions)
+    progress.recovered_micros = max(0, book.cash_micros - progress.opening_cash_micros)
+    progress.leftovers = list_leftovers(life, death)
+    estate.performance.mark(book, estate.price or 0.0)
+    for stuck in progress.failed:
+        message = f"NOT CLOSED: {stuck.size} {stuck.asset} ({dollars(stuck.value_usd)}) needs you: {stuck.why}."
+        life.alert("settlement_failed", message, "urgent")
+    held = "".join(f" Still held: {left.size} {left.asset} ({left.why})." for left in progress.leftovers)
+    _finish(life, death, Step.REFLECTION, f"Settled, with {dollars(to_usd(book.cash_micros))} in cash.{held}")
+
+
+def reflect(life: Life) -> None:
+    death = _in_phase(life, Step.REFLECTION)
+    assert death.budget is not None
+    testament = reflection.draft(life, death, [*life.ports.journal.trades(), *life.changes.trades])
+    allowance = min(death.budget.review_micros, life.state.credit.partitions["legacy"].remaining)
+    if allowance:
+        try:
+            thought = life.ports.reasoner.review_life(testament, death.budget.tier, allowance)
+        except ReasonerUnavailable as failure:
+            life.alert("reasoner", f"The testament stands as the records wrote it: {failure}", "info")
+        else:
+            billing.bill_thought(life, thought, partition="legacy")
+            testament = replace(testament, review=thought.text)
+    life.changes.testament = testament = testament.sealed()
+    death.testament_checksum = testament.checksum
+    _finish(life, death, Step.LEGACY, "Wrote its testament.")
+
+
+def leave_legacy(life: Life) -> None:
+    """The last step. The death and the successor's record commit together, so neither exists without the other."""
+    death, state = _in_phase(life, Step.LEGACY), life.state
+    if not _close_accounts(life, death):
+        return
+    death.refunded_micros = billing.refund_credit(life)
+    if death.respawns:
+        life.save_strategy()
+        heir = newborn(
+            life.charter.name, state.identity.generation + 1, state.identity.root_secret, deepcopy(state.estate)
+        )
+        life.changes.successor = (heir, life.windows.bequeathed(life.charter.market.candle_s))
+        death.successor_id = heir.identity.golem_id
+    state.identity.secret = state.identity.root_secret = ""
+    enter(life, Stage.DEAD)
+    life.emit(Died(death.cause, death.tick, to_usd(death.settlement.recovered_micros), death.successor_id))
+
+
+def _close_accounts(life: Life, death: Death) -> bool:
+    venue, progress = life.ports.venue, death.settlement
+    try:
+        venue.deregister(life.state.identity.golem_id)
+        if not death.respawns:
+            venue.set_approval(False)
+    except VenueUnavailable as outage:
+        progress.rounds += 1
+        if progress.rounds < REVOKE_TRIES:
+            return False
+        life.alert("revoke_failed", f"The venue could not be told that this Golem is dead ({outage}).")
+    progress.rounds = 0
+    return True
+
+
+def _in_phase(life: Life, phase: Step) -> Death:
+    death = life.state.death
+    if death is None or death.phase is not phase:
+        raise IllegalTransition(f"It is not time for {phase}.")
+    return death
+
+
+def _finish(life: Life, death: Death, following: Step, detail: str) -> None:
+    life.emit(DeathStep(death.phase, detail))
+    death.phase = following

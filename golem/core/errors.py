@@ -1,0 +1,33 @@
+"""The failures that callers are expected to tell apart."""
+
+
+class GolemError(Exception):
+    """A failure whose message is written for the owner."""
+
+
+class BadInput(GolemError):
+    """A flag, file or command is wrong. The message names the place, the cause and the way out."""
+
+
+class IllegalTransition(GolemError):
+    """A state was asked for something that it cannot do, or was used after it had been left."""
+
+
+class StaleVersion(GolemError):
+    """Another attempt committed first. The loser reloads, and has changed nothing."""
+
+
+class LineageKilled(GolemError):
+    """A commit tried to open a position or record a successor after the owner's kill."""
+
+
+class VenueUnavailable(GolemError):
+    """The venue gave no answer. The request may or may not have taken effect."""
+
+
+class ReasonerUnavailable(GolemError):
+    """The reasoner gave no usable answer, so the Golem carries on by its rules alone."""
+
+
+class StrategyFault(GolemError):
+    """The owner's strategy raised, hung or cannot be saved. The message holds the traceback."""

@@ -1,0 +1,90 @@
+"""Events of orders, the cage and the owner's commands."""
+
+from golem.core.events.event import Event, event
+from golem.core.money import dollars, figure
+from golem.core.visibility import Owner
+
+
+@event("action.start", audited=True)
+class OrderPlaced(Event):
+    permit_id: Owner[str]
+    name: Owner[str]
+    amount: Owner[str]
+    reason: Owner[str]
+    features: Owner[dict[str, float]]
+
+    def words(self) -> str:
+        return f"Order {self.permit_id}: {self.name} {self.amount} ({self.reason})."
+
+
+@event("action.end", audited=True)
+class OrderEnded(Event):
+    permit_id: Owner[str]
+    result: Owner[str]
+    detail: Owner[str]
+
+    def words(self) -> str:
+        return f"Order {self.permit_id} was {self.result}{': ' if self.detail else ''}{self.detail}."
+
+
+@event("permit.blocked", audited=True)
+class SignalCut(Event):
+    rule: Owner[str]
+    wanted_usd: Owner[float]
+    allowed_usd: Owner[float]
+
+    def words(self) -> str:
+        if self.allowed_usd:
+            return f"Cut a buy from {dollars(self.wanted_usd)} to {dollars(self.allowed_usd)}: {self.rule}."
+        return f"Skipped a signal: {self.rule}."
+
+
+@event("performance.trade")
+class Traded(Event):
+    side: Owner[str]
+    pair: Owner[str]
+    size: Owner[float]
+    price: Owner[float]
+    fee: Owner[float]
+    pnl: Owner[float | None]
+    reason: Owner[str]
+
+    def words(self) -> str:
+        deal = f"{figure(self.size)} {self.pair.split('/')[0]} at {figure(self.price)}"
+        if self.pnl is None:
+            return f"Bought {deal} ({self.reason})."
+        return f"Sold {deal} for a {'gain' if self.pnl >= 0 else 'loss'} of {dollars(abs(self.pnl))} ({self.reason})."
+
+
+@event("performance.stop_loss")
+class StopHit(Event):
+    position: Owner[str]
+    kind: Owner[str]
+    price: Owner[float]
+    loss: Owner[float]  # a fraction of the entry price; negative is a gain
+
+    def words(self) -> str:
+        return f"{self.position} met its {self.kind} at {figure(self.price)} ({-self.loss:+.1%})."
+
+
+@event("owner.command", audited=True)
+class CommandAnswered(Event):
+    request_id: Owner[str]
+    kind: Owner[str]
+    argument: Owner[str]
+    accepted: Owner[bool]
+    answer: Owner[str]
+
+    def words(self) -> str:
+        asked = f"{self.kind.replace('_', ' ')} {self.argument}".strip()
+        return f"Owner: {asked}. {'' if self.accepted else 'Refused. '}{self.answer}"
+
+
+@event("owner.alert", audited=True)
+class OwnerAlert(Event):
+    rule: Owner[str]
+    severity: Owner[str]  # "info", "warning" or "urgent"
+    message: Owner[str]
+
+    def words(self) -> str:
+        return self.message

@@ -1,0 +1,1 @@
+"""The tick: what a Golem notices, and how much thought it pays for."""

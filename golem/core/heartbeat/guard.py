@@ -1,0 +1,110 @@
+"""The guard: what goes on in every living state, for free. Orders are seen through, and stops are watched."""
+
+from typing import Final
+
+from golem.core import bounds
+from golem.core.calendar import HOUR_S, duration_text
+from golem.core.conditions import Observation
+from golem.core.death.record import Cause
+from golem.core.life import Life
+from golem.core.mortality import clocks
+from golem.core.mortality.vitality import CONDUCT
+from golem.core.state import Estate
+from golem.core.trading import execution, exits, signals
+from golem.core.trading.book import Exit
+from golem.core.trading.cage.breakers import check_losses
+from golem.core.transitions import begin_dying, is_strict
+
+PULSE_S: Final = 15
+ALARMED_PULSE_S: Final = 5
+BUSY_PULSE_S: Final = 2
+
+
+def pulse_s(life: Life) -> int:
+    book = life.state.estate.book
+    if (book.orders or book.transfers) and not book.venue_down:
+        return BUSY_PULSE_S
+    alarmed = any(firing.probe == "position_health" for firing in life.state.heartbeat.firings)
+    return ALARMED_PULSE_S if alarmed else PULSE_S
+
+
+def watch(life: Life) -> Observation | None:
+    """Bring the book up to the present and protect it. Returns None, dying, once the data has ended.
+
+    It may commit on the way. Run again from any of those commits, it does what is left and no more.
+    """
+    estate = life.state.estate
+    book, performance = estate.book, estate.performance
+    seen = life.ports.market.observe(estate.last_candle_s)
+    if seen is None:
+        begin_dying(life, Cause.DATA_ENDED)
+        return None
+    if book.orders or book.unverified:
+        execution.resolve(life, seen.now_s)
+    now_s = estate.now_s = max(estate.now_s, seen.now_s)
+    for complaint in seen.complaints:
+        life.alert("bad_data", complaint, "info")
+    if (span := seen.span) and now_s > estate.priced_s:
+        estate.price, estate.priced_s = span.close, now_s
+        if performance.first_price is None:
+            performance.first_price = span.open
+        if book.positions and not life.charter.plain:
+            _protect(life, seen)
+    if book.exit:
+        _sell(life)
+    if estate.price:
+        performance.mark(book, estate.price)
+    if now_s // HOUR_S > performance.hour:
+        performance.close_hours(now_s, book, life.windows)
+    if not life.charter.plain:
+        check_losses(life)
+        _check_feed(life, seen)
+    return seen
+
+
+def guard_pulse(life: Life) -> None:
+    """Between ticks. A paused Golem's strategy still sees its candles, or its indicators would go wrong."""
+    if (seen := watch(life)) is None:
+        return
+    estate = life.state.estate
+    if estate.mandate.paused:
+        estate.performance.candles += len(seen.candles)
+        signals.consult(life, seen.candles, seen.conditions)
+    if not life.charter.plain:
+        clocks.age(life)
+
+
+def data_age_s(estate: Estate, candle_s: int) -> int | None:
+    """How long ago the newest candle closed."""
+    return None if estate.last_candle_s is None else estate.now_s - estate.last_candle_s - candle_s
+
+
+def _protect(life: Life, seen: Observation) -> None:
+    assert seen.span is not None
+    book = life.state.estate.book
+    for position in book.positions.values():
+        if position.guarded_units:
+            exits.check_stops(life, position, seen.span)
+    if not CONDUCT[life.state.vitality.phase].holds and book.open_positions and is_strict(life):
+        exits.want_exit(life, Exit("terminal phase"))
+
+
+def _sell(life: Life) -> None:
+    # The fill is booked at once where it can be, so that the strategy decides knowing that it is out.
+    if exits.pursue_exit(life):
+        execution.dispatch(life)
+        execution.resolve(life, life.state.estate.now_s)
+        exits.pursue_exit(life)
+
+
+def _check_feed(life: Life, seen: Observation) -> None:
+    estate, candle_s = life.state.estate, life.charter.market.candle_s
+    newest_s = seen.candles[-1].time_s if seen.candles else estate.last_candle_s
+    late_s = 0 if newest_s is None else estate.now_s - newest_s - 2 * candle_s
+    age_s = max(late_s, estate.now_s - max(estate.priced_s, life.charter.market.start_s))
+    if (stale := age_s > bounds.SIGNAL_LIFE_S) != estate.feed_stale:
+        estate.feed_stale = stale
+        if stale:
+            life.alert("stale_feed", f"Market data is {duration_text(age_s)} late: no entries until it is fresh.")
+        else:
+            life.alert("stale_feed", "Market data is fresh again.", "info")

@@ -1,0 +1,134 @@
+"""The tick: observe, analyze, decide, execute, reflect. The same function in a backtest, on paper and live."""
+
+from golem.core.conditions import Observation
+from golem.core.death.record import Cause
+from golem.core.errors import ReasonerUnavailable
+from golem.core.events import living
+from golem.core.heartbeat import guard
+from golem.core.heartbeat.escalation import Escalation, escalate
+from golem.core.heartbeat.machine import ANALYZE, DECIDE, EXECUTE, IDLE, OBSERVE, REFLECT, advance
+from golem.core.heartbeat.probes import run_probes
+from golem.core.heartbeat.probes.probe import Readings
+from golem.core.heartbeat.regime import interval_s
+from golem.core.life import Life
+from golem.core.money import to_usd
+from golem.core.mortality import billing, clocks
+from golem.core.tiers import Tier
+from golem.core.trading import execution, signals
+
+
+def tick(life: Life) -> None:
+    state = life.state
+    estate, heart, mindful = state.estate, state.heartbeat, not life.charter.plain
+    seen = guard.watch(life)
+    if seen is None or estate.mandate.paused or (mindful and not _can_pay(life)):
+        return
+    heart.tick += 1
+    orders_placed = state.orders_placed
+
+    heart.beat = advance(heart.beat, OBSERVE)
+    estate.performance.candles += len(seen.candles)
+    readings = _observe(life, seen) if mindful else None
+
+    heart.beat = advance(heart.beat, ANALYZE)
+    if readings:
+        _analyze(life, seen, readings)
+
+    heart.beat = advance(heart.beat, DECIDE)
+    if mindful:
+        _think(life)
+    intents = signals.consult(life, seen.candles, seen.conditions)
+
+    heart.beat = advance(heart.beat, EXECUTE)
+    if intents:
+        signals.act_on(life, intents)
+
+    heart.beat = advance(heart.beat, REFLECT)
+    heart.last_tick_s = estate.now_s
+    if mindful:
+        _reflect(life)
+
+    heart.beat = advance(heart.beat, IDLE)
+    if state.orders_placed != orders_placed:
+        execution.dispatch(life)
+
+
+def _can_pay(life: Life) -> bool:
+    """A tick that cannot be paid for leaves its candle unread, so a successor misses no signal."""
+    due = billing.upkeep_due_micros(life)
+    if due <= life.state.credit.spendable:
+        return True
+    life.emit(living.TickSkipped(to_usd(due)))
+    clocks.strike(life, Cause.CREDIT_EXHAUSTION)
+    return False
+
+
+def _observe(life: Life, seen: Observation) -> Readings:
+    estate, candle_s = life.state.estate, life.charter.market.candle_s
+    senses = estate.senses
+    regime_before = senses.regime.label if life.verbose else ""
+    readings = Readings(candle_s)
+    for candle in seen.candles:
+        verdicts = senses.judge(senses.take_in(candle, seen.conditions, life.windows, readings))
+        if candle.time_s + candle_s >= life.charter.market.start_s:
+            clocks.score_forecasts(life, verdicts)
+    if life.verbose:
+        if estate.price:
+            life.emit(living.Observed({life.charter.market.asset: estate.price}))
+        if senses.regime.label != regime_before:
+            life.emit(living.RegimeChanged(regime_before, senses.regime.label))
+    return readings
+
+
+def _analyze(life: Life, seen: Observation, readings: Readings) -> None:
+    state = life.state
+    estate, heart, fitness = state.estate, state.heartbeat, state.vitality.fitness
+    readings.econ = state.vitality.econ
+    readings.fitness_drift = 1 - fitness.value / fitness.peak
+    readings.breaker_tripped = estate.cage.is_tripped(estate.now_s)
+    if (target := estate.strategy.target_exposure) is not None and estate.performance.nav:
+        readings.exposure_drift = abs(1 - to_usd(estate.book.cash_micros) / estate.performance.nav - target)
+    if chain := seen.conditions:
+        readings.health_factor, readings.vpin = chain.health_factor, chain.vpin
+        readings.impermanent_loss = chain.impermanent_loss
+    if life.verbose:  # a fast replay learns of a kill between batches, and at any order
+        readings.kill_switch = life.ports.journal.is_killed()
+    heart.firings = run_probes(readings)
+    for firing in heart.firings:
+        heart.firings_by_probe[firing.probe] = heart.firings_by_probe.get(firing.probe, 0) + 1
+
+
+def _think(life: Life) -> None:
+    state, reasoner = life.state, life.ports.reasoner
+    heart, daily = state.heartbeat, state.estate.daily
+    billing.review_cap(life)
+    affordable = life.charter.daily_cap_micros - daily.micros
+    if life.charter.mortality.metered:
+        affordable = min(affordable, state.credit.partitions["llm"].remaining)
+    phase = state.vitality.phase
+    heart.escalation = escalate(heart.firings, heart.steered, phase, daily.state, affordable, reasoner.prices_micros)
+    heart.steered, heart.thought, heart.cost_micros = False, "", 0
+    if heart.escalation.tier:
+        try:
+            thought = reasoner.review_tick(heart.escalation.tier, heart.firings, state.estate.senses.regime)
+        except ReasonerUnavailable as failure:
+            heart.escalation, heart.thought = Escalation(Tier.T0, "reasoner_failed"), str(failure)
+        else:
+            heart.thought, heart.cost_micros = thought.text, thought.cost_micros
+            billing.bill_thought(life, thought)
+    heart.ticks_by_tier[heart.escalation.tier] += 1
+
+
+def _reflect(life: Life) -> None:
+    state = life.state
+    heart, estate = state.heartbeat, state.estate
+    if life.verbose:
+        tier, cost = heart.escalation.tier, to_usd(heart.cost_micros)
+        life.emit(living.Ticked(state.vitality.phase.label, tier.name, heart.thought, cost))
+        if tier is Tier.T0:
+            life.emit(living.Suppressed(heart.escalation.reason))
+    state.credit.rebalance(heart.tick)
+    clocks.age(life)
+    wanted_s = interval_s(life.charter.base_interval_s, estate.senses.regime, state.vitality.phase)
+    heart.interval_s = life.ports.market.step_s(wanted_s)
+    heart.next_tick_s = estate.now_s + heart.interval_s

@@ -1,0 +1,72 @@
+"""Reading the owner's commands: each is applied once, in order, and answered in the same commit."""
+
+from golem.core.errors import BadInput
+from golem.core.events.trading import CommandAnswered
+from golem.core.life import Life
+from golem.core.lifecycle import Active, AnyState, Dead, Dreaming, Paused, Provisioning, Terminal, state_of
+from golem.core.money import parse_amount
+from golem.core.payloads import Command, CommandKind
+from golem.core.ports import Answer
+from golem.core.trading import execution
+
+
+def read_inbox(life: Life) -> None:
+    commands = life.ports.journal.inbox()
+    if not commands:
+        return
+    for command in sorted(commands, key=lambda command: not command.kind.ends_lineage):  # a kill waits for nothing
+        state = state_of(life)
+        if _must_wait(life, state, command):
+            break
+        try:
+            accepted, text = True, _apply(state, command)
+        except BadInput as refusal:
+            accepted, text = False, str(refusal)
+        life.changes.answers.append(Answer(command.request_id, accepted, text))
+        life.emit(CommandAnswered(command.request_id, command.kind, command.argument, accepted, text))
+    if life.changes.answers:
+        execution.dispatch(life)
+
+
+def _must_wait(life: Life, state: AnyState, command: Command) -> bool:
+    """A command to a lineage outlasts a birth or a hand-over: the next Golem to stand up answers it."""
+    if command.kind.ends_lineage:
+        return isinstance(state, Dead)
+    if isinstance(state, Terminal):
+        return life.state.death is not None and life.state.death.respawns
+    return isinstance(state, Provisioning | Dead) or (isinstance(state, Dreaming) and command.kind is CommandKind.STEER)
+
+
+def _apply(state: AnyState, command: Command) -> str:
+    assert not isinstance(state, Dead)
+    kind = command.kind
+    if kind is CommandKind.KILL:
+        state.kill()
+        return "Closing everything and ending the lineage."
+    if kind.ends_lineage:
+        state.destroy(command.argument, keep_positions=kind is CommandKind.DESTROY_KEEPING_POSITIONS)
+        return "Ending the lineage."
+    if isinstance(state, Provisioning | Terminal):
+        raise BadInput("The Golem is dying, and no successor will follow.")
+    return _apply_to_running(state, command)
+
+
+def _apply_to_running(state: Active | Dreaming | Paused, command: Command) -> str:
+    match command.kind, state:
+        case CommandKind.STEER, Active() | Paused() as awake:
+            return awake.steer(command.argument)
+        case CommandKind.PAUSE, Active() | Dreaming() as unpaused:
+            unpaused.pause()
+            return "Paused. Positions are kept, stops are watched, and credit still burns."
+        case CommandKind.RESUME, Paused() as paused:
+            paused.resume()
+            return "Trading again."
+        case CommandKind.LIMIT, _:
+            return state.set_limit(command.argument)
+        case CommandKind.TOP_UP, _:
+            return state.top_up(parse_amount(command.argument))
+        case CommandKind.DEPOSIT, _:
+            return state.deposit(parse_amount(command.argument))
+        case CommandKind.WITHDRAW, _:
+            return state.withdraw(parse_amount(command.argument))
+    return "It was already paused." if command.kind is CommandKind.PAUSE else "It was not paused."

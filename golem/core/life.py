@@ -1,0 +1,58 @@
+"""One Golem in memory: its state, its ports, and what it has done since the last commit."""
+
+from dataclasses import dataclass, field
+
+from golem.core.charter import Charter
+from golem.core.errors import StrategyFault
+from golem.core.events.event import Envelope, Event
+from golem.core.events.trading import OwnerAlert
+from golem.core.ports import Changes, Ports
+from golem.core.state import GolemState
+from golem.core.trading.ledger import Entry, Line, is_balanced
+from golem.core.trading.orders import Fill
+from golem.core.windows import Windows
+
+
+@dataclass(slots=True)
+class Life:
+    charter: Charter
+    state: GolemState
+    windows: Windows
+    ports: Ports
+    verbose: bool = False  # whether routine events are kept
+    changes: Changes = field(default_factory=Changes)
+
+    def emit(self, event: Event) -> None:
+        state = self.state
+        state.seq += 1
+        self.changes.events.append(Envelope(state.seq, state.heartbeat.tick, state.estate.now_s, event))
+
+    def alert(self, rule: str, message: str, severity: str = "warning") -> None:
+        self.emit(OwnerAlert(rule, severity, message))
+
+    def post(self, kind: str, lines: tuple[Line, ...], order_id: str | None = None, fill: Fill | None = None) -> None:
+        assert is_balanced(lines), lines
+        if lines:
+            estate = self.state.estate
+            estate.book.entries += 1
+            time_s = fill.time_s if fill else estate.now_s
+            self.changes.entries.append(Entry(estate.book.entries, time_s, kind, lines, order_id, fill))
+
+    def halt_strategy(self, fault: StrategyFault) -> None:
+        self.state.estate.strategy.fault = str(fault)
+        self.alert("strategy_fault", f"The strategy has stopped; stops are still watched.\n{fault}", "urgent")
+
+    def save_strategy(self) -> None:
+        strategy = self.state.estate.strategy
+        if strategy.memory is not None and strategy.fault is None:
+            try:
+                strategy.memory = self.ports.strategy.save()
+                strategy.schedule = self.ports.strategy.schedule()
+            except StrategyFault as fault:
+                self.halt_strategy(fault)
+
+    def commit(self) -> None:
+        """If this raises, the life is ahead of its journal, and must be thrown away and loaded again."""
+        self.save_strategy()
+        self.ports.journal.commit(self.state, self.windows, self.changes)
+        self.changes = Changes()

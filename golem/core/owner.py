@@ -1,0 +1,82 @@
+"""What an owner's commands do to a living Golem. Each returns its answer, or raises BadInput and does nothing."""
+
+from typing import assert_never
+
+from golem.core.errors import BadInput, StrategyFault
+from golem.core.life import Life
+from golem.core.money import dollars, to_usd
+from golem.core.mortality import billing, clocks
+from golem.core.steering import AllowBuying, ScaleRisk, SellEverything, SetParameters, parse_steer
+from golem.core.trading.book import Exit
+from golem.core.trading.booking import book_transfer
+from golem.core.trading.cage.breakers import change_limit
+from golem.core.trading.cage.limits import parse_limit
+from golem.core.trading.declarations import Value
+from golem.core.trading.exits import pursue_exit, want_exit
+
+
+def steer(life: Life, text: str) -> str:
+    estate = life.state.estate
+    match instruction := parse_steer(text, life.charter.strategy.parameters):
+        case SetParameters(values):
+            retune(life, values)
+            answer = f"Now {', '.join(f'{name}={value}' for name, value in values.items())}."
+        case ScaleRisk(scale):
+            estate.mandate.risk_scale = scale
+            answer = f"New buys are {scale:.0%} of what the strategy asks, inside the limits."
+        case AllowBuying(allowed):
+            estate.mandate.buying = allowed
+            if not allowed:
+                estate.book.call_off_entries()
+            answer = "Buying is allowed again." if allowed else "No more buys. Sales and stops go on."
+        case SellEverything():
+            want_exit(life, Exit("owner's steer"))
+            pursue_exit(life)
+            answer = 'Selling whatever is held. The strategy may buy again unless you say "stop buying".'
+        case _:
+            assert_never(instruction)
+    life.state.heartbeat.steered = True
+    return answer
+
+
+def retune(life: Life, changed: dict[str, Value]) -> None:
+    """Give the strategy new values. It is also how a halted strategy gets another try."""
+    estate, host = life.state.estate, life.ports.strategy
+    strategy, values = estate.strategy, estate.strategy.values | changed
+    try:
+        stop, caged = host.exits(values).stop_loss, estate.cage.limits.stop_loss_pct
+        if stop is not None and caged is not None and stop > caged and stop != strategy.exits.stop_loss:
+            raise BadInput(f"The cage holds the stop-loss at {caged:g}. Widen that first, with golem limit.")
+        host.retune(values, estate.last_candle_s)
+        strategy.values, strategy.exits, strategy.fault = values, host.exits(values), None
+    except StrategyFault as fault:
+        raise BadInput(f"The strategy does not take that: {str(fault).strip().splitlines()[-1]}") from None
+
+
+def set_limit(life: Life, text: str) -> str:
+    name, _, value = (part.strip() for part in text.partition("="))
+    limit = parse_limit(name, value)
+    if life.charter.plain:
+        raise BadInput("A plain Golem has no cage.")
+    return change_limit(life, name, limit)
+
+
+def top_up(life: Life, micros: int) -> str:
+    if not life.charter.mortality.metered:
+        raise BadInput("This Golem runs without credit, so there is nothing to top up.")
+    billing.grant_credit(life, micros)
+    clocks.review_vitality(life)
+    return f"Credit is now {dollars(to_usd(life.state.credit.balance))}."
+
+
+def deposit(life: Life, micros: int) -> str:
+    book_transfer(life, micros)
+    return f"Cash is now {dollars(to_usd(life.state.estate.book.cash_micros))}."
+
+
+def withdraw(life: Life, micros: int) -> str:
+    free = life.state.estate.book.free_micros
+    if micros > free:
+        cents = dollars(free // 10_000 / 100)
+        raise BadInput(f'Only {cents} is free cash. To withdraw more, steer it to "sell everything" first.')
+    return deposit(life, -micros)

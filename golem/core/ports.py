@@ -1,0 +1,144 @@
+"""What a life needs from the world. The backtest, the worker and the tests plug in their own."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from golem.core.candles import Candle
+from golem.core.conditions import Conditions, Observation
+from golem.core.death.testament import Testament
+from golem.core.events.event import Envelope
+from golem.core.heartbeat.probes.probe import Firing
+from golem.core.heartbeat.regime import Regime
+from golem.core.payloads import Command
+from golem.core.state import GolemState
+from golem.core.tiers import Tier
+from golem.core.trading.book import Book
+from golem.core.trading.declarations import Exits, Schedule, Value
+from golem.core.trading.intents import Intent
+from golem.core.trading.ledger import Entry
+from golem.core.trading.orders import OpenOrder, Order, Report, Transfer
+from golem.core.trading.positions import Trade
+from golem.core.windows import Windows
+
+
+class Market(Protocol):
+    def observe(self, after_s: int | None) -> Observation | None:
+        """The present, with the candles that opened after `after_s`. None once the data has ended."""
+
+    def history(self, through_s: int, count: int) -> Sequence[Candle]:
+        """The last `count` candles that opened by `through_s`."""
+
+    def clock_s(self, last_seen_s: int) -> int:
+        """The time now. A replay's clock stands still between observations."""
+
+    def step_s(self, wanted_s: int) -> int:
+        """How soon the market can be seen again. A replay moves a candle at a time, whatever is wanted."""
+
+
+class Venue(Protocol):
+    """Every call may be repeated without harm, and any may raise VenueUnavailable, done or not."""
+
+    def open_wallet(self) -> str: ...
+
+    def set_approval(self, approved: bool) -> None:
+        """Grant or revoke the right to trade. Without it, every order is refused."""
+
+    def register(self, golem_id: str) -> int | None:
+        """Enter a Golem in the identity registry, if there is one."""
+
+    def deregister(self, golem_id: str) -> None: ...
+
+    def transfer(self, transfer: Transfer) -> None: ...
+
+    def submit(self, order: Order) -> Report: ...
+
+    def lookup(self, order_id: str) -> Report | None: ...
+
+    def cancel(self, order_id: str) -> Report:
+        """Stop an order. If the venue has never seen it, it will refuse that id from now on."""
+
+    def balances(self) -> dict[str, int]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Thought:
+    text: str
+    cost_micros: int
+    real: bool = False  # whether the cost was the owner's money, and not only metered
+
+
+class Reasoner(Protocol):
+    """Its calls may raise ReasonerUnavailable."""
+
+    @property
+    def prices_micros(self) -> Mapping[Tier, int]:
+        """The most that a tick's review can cost at each tier."""
+
+    def review_tick(self, tier: Tier, firings: Sequence[Firing], regime: Regime) -> Thought: ...
+
+    def review_life(self, draft: Testament, budget_tier: str, budget_micros: int) -> Thought: ...
+
+
+class StrategyHost(Protocol):
+    """Runs the owner's code. Whatever that code does wrong comes out as StrategyFault."""
+
+    def decide(self, candle: Candle, price: float, book: Book, conditions: Conditions | None) -> Sequence[Intent]: ...
+
+    def retune(self, values: Mapping[str, Value], through_s: int | None) -> None:
+        """Take new parameter values, and warm the indicators up again on past candles."""
+
+    def exits(self, values: Mapping[str, Value]) -> Exits:
+        """The exits that the strategy declares at these parameter values."""
+
+    def save(self) -> str: ...
+
+    def schedule(self) -> Schedule | None:
+        """As of the last save or signal. Never raises."""
+
+    def features(self) -> dict[str, float]:
+        """As of the last signal. Never raises."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    request_id: str
+    accepted: bool
+    text: str
+
+
+@dataclass(slots=True)
+class Changes:
+    """What has happened since the last commit. It is stored with the state, or not at all."""
+
+    events: list[Envelope] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    trades: list[Trade] = field(default_factory=list)
+    orders: dict[str, OpenOrder] = field(default_factory=dict)
+    answers: list[Answer] = field(default_factory=list)
+    opens_exposure: bool = False
+    testament: Testament | None = None
+    successor: tuple[GolemState, Windows] | None = None
+
+
+class Journal(Protocol):
+    def commit(self, state: GolemState, windows: Windows, changes: Changes) -> None:
+        """One transaction. Raises StaleVersion if another came first, and LineageKilled if the changes
+        open exposure or record a successor after a kill."""
+
+    def is_killed(self) -> bool: ...
+
+    def inbox(self) -> Sequence[Command]:
+        """The owner's unanswered commands, oldest first. Those that end the lineage are never left out."""
+
+    def trades(self) -> Sequence[Trade]:
+        """The committed round trips that this Golem closed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ports:
+    market: Market
+    venue: Venue
+    reasoner: Reasoner
+    strategy: StrategyHost
+    journal: Journal

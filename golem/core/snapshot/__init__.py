@@ -1,0 +1,1 @@
+"""The twelve components that a Golem shows of itself."""

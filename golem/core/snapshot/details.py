@@ -1,0 +1,120 @@
+"""The records nested inside a snapshot's components."""
+
+from dataclasses import dataclass
+
+from golem.core.trading.declarations import Value
+from golem.core.visibility import Internal, Owner
+
+
+@dataclass(frozen=True, slots=True)
+class Escalation:
+    max_severity: str
+    probes_triggered: list[str]
+    tier: str
+    reason: str
+    thought: str
+    similar_past_episodes: tuple[()] = ()
+    applicable_models: tuple[()] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Epistemic:
+    fitness: float
+    fitness_trend: float
+    domain_fitness: dict[str, float | None]
+    ticks_below_threshold: int
+    senescent: bool
+    senescence_stage: int
+    peak_fitness: float
+    peak_fitness_tick: int
+
+
+@dataclass(frozen=True, slots=True)
+class Stochastic:
+    tick_number: Owner[int]
+    current_hazard: Owner[float]
+    survival_probability: Owner[float]
+    survived: Owner[bool]
+    estimated_median_remaining_ticks: Owner[int | None]
+    last_roll: Internal[float | None]
+
+
+@dataclass(frozen=True, slots=True)
+class BurnRate:
+    compute_per_hour: float
+    inference_per_hour: float
+    insurance_per_hour: float
+    total_per_hour: float
+    regime_cost_profile: str
+    gas_per_hour: float = 0.0  # paper trades cost no gas, and candles are free
+    data_per_hour: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Partition:
+    allocated: float
+    spent: float
+    remaining: float
+
+
+@dataclass(frozen=True, slots=True)
+class Reserve:
+    total_usdc: float
+    settle: float
+    life_review: float
+    legacy: float
+    locked: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Sustainability:
+    revenue_per_hour: float
+    burn_per_hour: float
+    sustainability_ratio: float | None
+    time_to_sustainability: int | None
+    homeostatic: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Economy:
+    remaining_usdc: float
+    burn_rate: BurnRate
+    partitions: dict[str, Partition]
+    reserve: Reserve
+    net_income_rate_24h: float
+    sustainability: Sustainability
+
+
+@dataclass(frozen=True, slots=True)
+class Regime:
+    volatility_quintile: int
+    trend_direction: str
+    gas_price_level: str | None
+    liquidity_condition: str | None
+    timestamp: str
+    block_number: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    protocol: str
+    position_type: str
+    asset: str
+    size: float
+    value_usdc: float
+    pnl_usdc: float
+    entry_tick: int
+    opened_at: str
+    stop_price: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Strategy:
+    parameters: dict[str, Value]
+    sha256: str | None
+    hold_ticks: int | None
+    risk_scale: float
+    buying: bool
+    learning: str
+    funded_until: str | None  # the first scheduled buy that the cash does not cover
+    fault: str | None

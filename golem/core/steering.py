@@ -1,0 +1,66 @@
+"""What a steer can say. Anything else is refused: a guess could trade the owner's money."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Final, TypeAlias
+
+from golem.core.errors import BadInput
+from golem.core.trading.cage.limits import LIMIT_NAMES
+from golem.core.trading.declarations import Parameter, Value
+
+
+@dataclass(frozen=True, slots=True)
+class SetParameters:
+    values: dict[str, Value]
+
+
+@dataclass(frozen=True, slots=True)
+class ScaleRisk:
+    scale: float
+
+
+@dataclass(frozen=True, slots=True)
+class AllowBuying:
+    allowed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class SellEverything:
+    pass
+
+
+Steer: TypeAlias = SetParameters | ScaleRisk | AllowBuying | SellEverything
+
+RISK: Final = Parameter(1.0, 0.01, 2.0)
+_BUYS = r"(?:buying|buys|new (?:buys|entries|positions|trades)|entries)"
+_PHRASES: Final[dict[str, Steer]] = {
+    rf"(?:stop|pause|no|no more) {_BUYS}|(?:do not|don't) buy": AllowBuying(False),
+    rf"(?:start|resume|allow|continue) {_BUYS}(?: again)?|buy again": AllowBuying(True),
+    r"(?:sell|close|exit) (?:everything|all|(?:all |the )?positions?)|go flat": SellEverything(),
+    r"(?:halve|half) (?:the |your )?(?:risk|size|position sizes?)": ScaleRisk(0.5),
+    r"(?:normal|full|reset) (?:risk|size)": ScaleRisk(1.0),
+}
+_RISK_NAMES = r"(?:risk[ _]scale|risk|size|position size)"
+_SETTING = r"(\w+)(?: ?= ?| to | )([^\s,=]+)"
+
+
+def parse_steer(text: str, parameters: Mapping[str, Parameter]) -> Steer:
+    said = re.sub(r"^please ", "", " ".join(text.split()).rstrip(".!"), flags=re.IGNORECASE)
+    for phrase, steer in _PHRASES.items():
+        if re.fullmatch(phrase, said, re.IGNORECASE):
+            return steer
+    said = re.sub(r"^(?:set|change|scale|reduce|cut) (?:the )?", "", said, flags=re.IGNORECASE)
+    settings = [re.fullmatch(_SETTING, part) for part in re.split(r",? and |, ?| (?=\w+ ?=)", said)]
+    if all(found and found[1] in parameters for found in settings):
+        pairs = [(found[1], found[2]) for found in settings if found]
+        return SetParameters({name: parameters[name].accept(name, value) for name, value in pairs})
+    if risk := re.fullmatch(rf"{_RISK_NAMES}(?: ?= ?| to | )([\d.]+%?)x?", said, re.IGNORECASE):
+        return ScaleRisk(float(RISK.accept("risk", risk[1])))
+    if caged := next((found[1] for found in settings if found and found[1] in LIMIT_NAMES), None):
+        raise BadInput(f"{caged} is a limit of the cage, which no steer can move. Use golem limit.")
+    known = f"NAME=VALUE for a parameter ({', '.join(parameters)}), " if parameters else ""
+    raise BadInput(
+        f'Cannot act on "{text[:80]}". A steer is one of: {known}'
+        '"risk 0.5", "stop buying", "resume buying", "sell everything".'
+    )

@@ -1,0 +1,76 @@
+"""Which step comes next, and running it. Every driver dispatches these, and decides nothing itself."""
+
+from collections.abc import Callable
+from typing import Final
+
+from golem.core.death.record import IN_WORDS
+from golem.core.death.settlement import backoff_s
+from golem.core.heartbeat.guard import pulse_s
+from golem.core.inbox import read_inbox
+from golem.core.life import Life
+from golem.core.lifecycle import Active, Dreaming, Paused, Provisioning, Terminal, state_of
+from golem.core.money import dollars, to_usd
+from golem.core.payloads import Outcome, Stage, Step
+from golem.core.provisioning import STEPS
+from golem.core.state import nav_micros
+
+_ACTIVE, _TICK = Stage.ACTIVE, Step.TICK  # enum lookups are slow enough to show on the hot path
+
+
+def next_step(life: Life) -> Step | None:
+    state = life.state
+    if state.stage is _ACTIVE:
+        wait_s = state.heartbeat.next_tick_s - state.estate.now_s
+        return _TICK if wait_s <= 0 or wait_s <= life.ports.market.step_s(pulse_s(life)) else Step.GUARD_PULSE
+    if state.stage is Stage.PROVISIONING:
+        return Step.COMPENSATE if state.provision.error else STEPS[state.provision.done].name
+    if state.death:
+        return state.death.phase if state.stage is Stage.TERMINAL else None
+    return Step.GUARD_PULSE
+
+
+def _guard(life: Life) -> None:
+    state = state_of(life)
+    assert isinstance(state, Active | Dreaming | Paused)
+    state.guard()
+
+
+_RUNNERS: Final[dict[Step, Callable[[Life], object]]] = {
+    **{step.name: lambda life: Provisioning(life).provision() for step in STEPS},
+    Step.COMPENSATE: lambda life: Provisioning(life).provision(),
+    Step.TICK: lambda life: Active(life).tick(),
+    Step.GUARD_PULSE: _guard,
+    Step.READ_INBOX: read_inbox,
+    Step.ACCEPTANCE: lambda life: Terminal(life).accept(),
+    Step.SETTLEMENT: lambda life: Terminal(life).settle(),
+    Step.REFLECTION: lambda life: Terminal(life).reflect(),
+    Step.LEGACY: lambda life: Terminal(life).leave_legacy(),
+}
+
+
+def run_step(life: Life, step: Step) -> None:
+    """Run what `next_step` named. The driver commits afterwards: after each step, or after a batch of ticks."""
+    _RUNNERS[step](life)
+
+
+def rest_s(life: Life) -> float:
+    """How long until the next step is due: market time while it trades, a back-off after a failure."""
+    state = life.state
+    if state.death:
+        return backoff_s(state.death.settlement.rounds)
+    if state.stage is Stage.PROVISIONING:
+        return backoff_s(state.provision.failures)
+    if state.stage is Stage.ACTIVE:
+        return max(0, min(pulse_s(life), state.heartbeat.next_tick_s - state.estate.now_s))
+    return pulse_s(life)
+
+
+def outcome_of(life: Life, rest: float) -> Outcome:
+    state = life.state
+    death, phase = state.death, state.vitality.phase.label
+    holding = ", ".join(position.asset for position in state.estate.book.open_positions) or "only cash"
+    summary = f"Capital {dollars(to_usd(nav_micros(state.estate)))}, holding {holding}. " + (
+        f"Cause of death: {IN_WORDS[death.cause]}." if death else f"Credit {dollars(to_usd(state.credit.balance))}."
+    )
+    cause, successor_id = (death.cause.value, death.successor_id) if death else (None, None)
+    return Outcome(state.stage, next_step(life), rest, state.heartbeat.tick, phase, summary, cause, successor_id)

@@ -1,0 +1,1 @@
+"""From a strategy's intent, through the cage, to a booked fill."""

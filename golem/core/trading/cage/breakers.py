@@ -1,0 +1,64 @@
+"""The cage's loss limits, which trip by themselves, and the owner's changes to any limit."""
+
+from golem.core.calendar import DAY_S, duration_text
+from golem.core.life import Life
+from golem.core.money import to_usd
+from golem.core.payloads import Stage
+from golem.core.trading.book import Exit
+from golem.core.trading.cage.limits import wait_before_s
+from golem.core.trading.cage.state import Loosening
+from golem.core.trading.exits import want_exit
+from golem.core.transitions import pause
+
+
+def check_losses(life: Life) -> None:
+    estate = life.state.estate
+    cage, performance, now_s = estate.cage, estate.performance, estate.now_s
+    limits, growth = cage.limits, performance.growth
+    if cage.loosenings:
+        _apply_due_loosenings(life)
+    fall = limits.max_drawdown_pct
+    if fall is not None and growth <= cage.peak_of_day(now_s, growth) * (1 - fall):
+        cage.drawdown_until_s, cage.peaks = now_s + DAY_S, []
+        life.alert("drawdown", f"Capital is {fall:.0%} or more below its 24-hour peak: no entries for 24 hours.")
+    fall = limits.daily_loss_pct
+    if fall is not None and growth <= performance.day_open * (1 - fall) and now_s >= cage.daily_loss_until_s:
+        cage.daily_loss_until_s = (now_s // DAY_S + 1) * DAY_S
+        life.alert("daily_loss", f"Capital has lost {fall:.0%} or more today: no entries until 00:00 UTC.")
+    fall = limits.lineage_loss_pct
+    if fall is not None:
+        _check_lineage_loss(life, fall)
+
+
+def _check_lineage_loss(life: Life, fall: float) -> None:
+    estate = life.state.estate
+    breached = estate.performance.nav < to_usd(estate.book.net_deposits_micros) * (1 - fall)
+    if breached and not estate.cage.lineage_loss_tripped:
+        message = f"The lineage has lost {fall:.0%} of its deposits. It sells everything, and waits for golem resume."
+        life.alert("lineage_loss", message, "urgent")
+        want_exit(life, Exit("lineage loss limit"))
+        if life.state.stage is not Stage.PAUSED:
+            pause(life)
+    estate.cage.lineage_loss_tripped = breached
+
+
+def change_limit(life: Life, name: str, value: float | None) -> str:
+    cage = life.state.estate.cage
+    cage.loosenings = [pending for pending in cage.loosenings if pending.name != name]
+    if wait_s := wait_before_s(name, getattr(cage.limits, name), value):
+        cage.loosenings.append(Loosening(name, value, life.state.estate.now_s + wait_s))
+        return f"That loosens the cage, so {name} becomes {_shown(value)} in {duration_text(wait_s)} of market time."
+    setattr(cage.limits, name, value)
+    return f"{name} is now {_shown(value)}."
+
+
+def _apply_due_loosenings(life: Life) -> None:
+    cage = life.state.estate.cage
+    for due in [pending for pending in cage.loosenings if pending.due_s <= life.state.estate.now_s]:
+        setattr(cage.limits, due.name, due.value)
+        cage.loosenings.remove(due)
+        life.alert("limit", f"{due.name} is now {_shown(due.value)}.", "info")
+
+
+def _shown(value: float | None) -> str:
+    return "off" if value is None else f"{value:g}"

@@ -1,0 +1,129 @@
+"""An order's way to the venue and back. It is saved before it is sent, and asked after before it is sent again."""
+
+from golem.core import bounds
+from golem.core.errors import VenueUnavailable
+from golem.core.events.trading import OrderEnded, OrderPlaced
+from golem.core.life import Life
+from golem.core.money import CASH, MICROS, UNITS, decimal_text, dollars, figure, to_usd
+from golem.core.trading import booking
+from golem.core.trading.orders import OpenOrder, Order, OrderStatus, Report, Side, Touch
+
+
+def place(
+    life: Life,
+    side: Side,
+    amount: int,
+    slippage_ppm: int,
+    reason: str,
+    *,
+    touch: Touch | None = None,
+    features: dict[str, float] | None = None,
+) -> OpenOrder:
+    """Write an order down. Nothing reaches the venue until `dispatch` has committed it."""
+    state, asset = life.state, life.charter.market.asset
+    estate = state.estate
+    state.orders_placed += 1
+    order_id = f"{state.identity.golem_id}/{state.orders_placed}"
+    open_ = OpenOrder(Order(order_id, side, asset, amount, estate.now_s, slippage_ppm, reason, touch))
+    estate.book.orders.append(open_)
+    life.changes.orders[order_id] = open_
+    life.changes.opens_exposure |= side is Side.BUY
+    size = dollars(to_usd(amount)) if side is Side.BUY else f"{figure(amount / UNITS)} {asset}"
+    life.emit(OrderPlaced(order_id, side, size, reason, features or {}))
+    return open_
+
+
+def dispatch(life: Life) -> None:
+    """Commit, and only then send. Replies are not trusted to arrive: `resolve` asks for each again."""
+    life.commit()
+    book = life.state.estate.book
+    try:
+        for transfer in book.transfers:
+            life.ports.venue.transfer(transfer)
+        for open_ in book.orders:
+            if open_.status is OrderStatus.SAVED:
+                _send_or_give_up(life, open_)
+    except VenueUnavailable as outage:
+        _note_outage(life, outage)
+
+
+def resolve(life: Life, until_s: float) -> None:
+    """Ask the venue about everything open, and book the fills that happened by `until_s`."""
+    book = life.state.estate.book
+    try:
+        while book.transfers:
+            life.ports.venue.transfer(book.transfers[0])
+            del book.transfers[0]
+        for open_ in list(book.orders):
+            _take_report(life, open_, _ask_after(life, open_), until_s)
+        if book.unverified and not book.orders:
+            _verify(life)
+    except VenueUnavailable as outage:
+        _note_outage(life, outage)
+        return
+    if book.venue_down:
+        book.venue_down = False
+        life.alert("venue_down", "The venue answers again.", "info")
+
+
+def _ask_after(life: Life, open_: OpenOrder) -> Report:
+    report = life.ports.venue.lookup(open_.order.id)
+    if report is None:
+        return _send_or_give_up(life, open_)
+    if not report.status.is_final and _is_unwanted(life, open_):
+        return life.ports.venue.cancel(open_.order.id)
+    return report
+
+
+def _send_or_give_up(life: Life, open_: OpenOrder) -> Report:
+    # Forgetting an order is never enough: a stalled attempt may still send it. A cancel makes that send fail.
+    venue = life.ports.venue
+    return venue.cancel(open_.order.id) if _is_unwanted(life, open_) else venue.submit(open_.order)
+
+
+def _is_unwanted(life: Life, open_: OpenOrder) -> bool:
+    order = open_.order
+    expired = life.ports.market.clock_s(life.state.estate.now_s) > order.placed_s + bounds.ORDER_LIFE_S
+    return open_.unwanted or expired or (order.side is Side.BUY and life.ports.journal.is_killed())
+
+
+def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -> None:
+    book = life.state.estate.book
+    for fill in report.fills[open_.fills_booked :]:
+        if fill.time_s > until_s:
+            break
+        booking.book_fill(life, open_, fill)
+    finished = report.status.is_final and open_.fills_booked == len(report.fills)
+    status = report.status if finished else OrderStatus.WORKING
+    if status is not open_.status:
+        open_.status = status
+        life.changes.orders[open_.order.id] = open_
+    if finished:
+        book.orders.remove(open_)
+        life.emit(OrderEnded(open_.order.id, status, report.detail))
+        booking.close_order(life, open_, report.detail)
+
+
+def _verify(life: Life) -> None:
+    book = life.state.estate.book
+    theirs, ours = life.ports.venue.balances(), book.balances()
+    differences = [
+        f"{_amount(asset, theirs.get(asset, 0))} where the books have {_amount(asset, ours.get(asset, 0))}"
+        for asset in sorted(theirs.keys() | ours.keys())
+        if theirs.get(asset, 0) != ours.get(asset, 0)
+    ]
+    mismatch = f"The wallet holds {'; '.join(differences)}." if differences else None
+    if mismatch and mismatch != book.mismatch:
+        life.alert("balance_mismatch", f"{mismatch} Nothing is bought until they agree.", "urgent")
+    book.mismatch, book.unverified = mismatch, mismatch is not None
+
+
+def _amount(asset: str, amount: int) -> str:
+    return f"{decimal_text(amount, MICROS if asset == CASH else UNITS)} {asset}"
+
+
+def _note_outage(life: Life, outage: VenueUnavailable) -> None:
+    book = life.state.estate.book
+    if not book.venue_down:
+        book.venue_down = True
+        life.alert("venue_down", f"The venue does not answer ({outage}). Open orders are asked after until it does.")

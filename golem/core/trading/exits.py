@@ -1,0 +1,93 @@
+"""Getting out: the stops, and a wish to sell that outlasts any order that fails."""
+
+from typing import Final
+
+from golem.core import bounds
+from golem.core.candles import Candle
+from golem.core.events.trading import StopHit
+from golem.core.life import Life
+from golem.core.money import PPM, UNITS, exact, figure, worth_micros
+from golem.core.state import Estate
+from golem.core.trading import execution
+from golem.core.trading.book import Exit
+from golem.core.trading.orders import Side, Touch
+from golem.core.trading.positions import SpotPosition
+
+WIDENING_SLIPPAGE_PPM: Final = (5_000, 10_000, 30_000)
+
+
+def slippage_ppm(life: Life) -> int:
+    limit = life.state.estate.cage.limits.max_slippage_pct
+    return PPM if limit is None else round(limit * PPM)
+
+
+def stop_of(estate: Estate, position: SpotPosition) -> tuple[float, str] | None:
+    """The highest of the stops that cover a position, and its name."""
+    declared, caged = estate.strategy.exits, estate.cage.limits.stop_loss_pct
+    stop = None
+    for fall, top, name in (
+        (caged, position.entry_price, "stop-loss"),
+        (declared.stop_loss, position.entry_price, "stop-loss"),
+        (declared.trailing_stop, position.peak_price, "trailing stop"),
+    ):
+        if fall is not None and (stop is None or top * (1 - fall) > stop[0]):
+            stop = (top * (1 - fall), name)
+    return stop if position.guarded_units else None
+
+
+def check_stops(life: Life, position: SpotPosition, span: Candle) -> None:
+    """Nothing says whether a candle's low came before its high, so the worse order is assumed."""
+    estate = life.state.estate
+    stop, gain = stop_of(estate, position), estate.strategy.exits.take_profit
+    if stop and span.low <= stop[0] * (1 + 1e-12):  # a low exactly on the stop counts, however floats round
+        price, kind = min(span.open, stop[0]), stop[1]
+    elif gain is not None and span.high >= (target := position.entry_price * (1 + gain)) * (1 - 1e-12):
+        price, kind = max(span.open, target), "take-profit"
+    else:
+        position.peak_price = max(position.peak_price, span.high)
+        return
+    keep_units = position.units - position.dust_units - position.guarded_units
+    if estate.book.exit is None or estate.book.exit.keep_units > keep_units:
+        price = float(f"{price:.12g}")
+        life.emit(StopHit(position.asset, kind, price, 1 - price / position.entry_price))
+        want_exit(life, Exit(kind, keep_units, spare_scheduled=keep_units > 0, touch=Touch(span.time_s, price)))
+
+
+def want_exit(life: Life, wish: Exit) -> None:
+    """Of two wishes, the one that keeps less stands. Entries on their way would undo it, and are called off."""
+    book = life.state.estate.book
+    if book.exit is None or wish.keep_units < book.exit.keep_units:
+        book.exit = wish
+    if not wish.keep_units:
+        book.call_off_entries()
+
+
+def pursue_exit(life: Life) -> bool:
+    """Place the next order that the standing exit needs, or end it. Returns whether an order was placed."""
+    estate, terms = life.state.estate, life.charter.terms
+    book, wish = estate.book, estate.book.exit
+    if wish is None or book.has_order(Side.SELL):
+        return False
+    position = book.positions.get(life.charter.market.asset)
+    surplus = max(0, position.units - wish.keep_units) if position else 0
+    units = surplus - surplus % terms.lot_units
+    if not units or worth_micros(units, exact(estate.price or 0.0)) < terms.min_order_micros:
+        if not book.has_order(Side.BUY):
+            _finish(life, wish, position, surplus)
+        return False
+    if wish.tried_s == estate.now_s:  # one try at each price, however often a step is repeated
+        return False
+    if wish.refusals == bounds.SETTLEMENT_TRIES:
+        life.alert("stuck_exit", f"A sale keeps being refused ({wish.last_refusal}). Still trying.", "urgent")
+    slippage = max(slippage_ppm(life), WIDENING_SLIPPAGE_PPM[min(wish.refusals, 2)])
+    execution.place(life, Side.SELL, units, slippage, wish.reason, touch=wish.touch)
+    wish.tried_s, wish.touch = estate.now_s, None
+    return True
+
+
+def _finish(life: Life, wish: Exit, position: SpotPosition | None, surplus: int) -> None:
+    life.state.estate.book.exit = None
+    if position and surplus > position.dust_units and (wish.spare_scheduled or not wish.keep_units):
+        position.mark_dust(wish.spare_scheduled)
+        size = f"{figure(position.dust_units / UNITS)} {position.asset}"
+        life.alert("dust", f"{size} is too little to sell. It stays in the capital as dust.", "info")

@@ -1,0 +1,188 @@
+"""From the strategy's intents to orders: the owner's word, then the phase, then the cage."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from golem.core import bounds
+from golem.core.calendar import WEEK_S, iso
+from golem.core.candles import Candle
+from golem.core.conditions import Conditions
+from golem.core.errors import StrategyFault
+from golem.core.events.trading import SignalCut
+from golem.core.life import Life
+from golem.core.money import exact, share_of, to_micros, to_usd, units_for, worth_micros
+from golem.core.mortality.vitality import CONDUCT
+from golem.core.state import nav_micros
+from golem.core.trading import execution
+from golem.core.trading.book import Exit
+from golem.core.trading.cage.rules import Proposal, permit
+from golem.core.trading.cage.state import Spend
+from golem.core.trading.exits import pursue_exit, slippage_ppm, want_exit
+from golem.core.trading.intents import Alert, Buy, Intent, Sell, TargetExposure
+from golem.core.trading.orders import Side
+from golem.core.transitions import is_strict
+
+REBALANCE_BAND = 0.01  # of the capital; closer to its target than this, a rebalance would only pay fees
+
+
+def consult(life: Life, candles: Sequence[Candle], conditions: Conditions | None) -> Sequence[Intent]:
+    """Show the strategy each closed candle once, and return what may be acted on now."""
+    estate = life.state.estate
+    strategy = estate.strategy
+    due: list[Intent] = []
+    for candle in candles:
+        estate.last_candle_s = candle.time_s
+        if strategy.fault:
+            continue
+        try:
+            intents = life.ports.strategy.decide(candle, estate.price or candle.close, estate.book, conditions)
+        except StrategyFault as fault:
+            life.halt_strategy(fault)
+            continue
+        if intents:
+            due += _timely(life, candle.time_s + life.charter.market.candle_s, intents)
+    if (strategy.missed_exit or strategy.missed_buy) and not estate.mandate.paused:
+        due[:0] = [intent for intent in (strategy.missed_exit, strategy.missed_buy) if intent]
+        strategy.missed_exit = strategy.missed_buy = None
+    return due
+
+
+def _timely(life: Life, closed_s: int, intents: Sequence[Intent]) -> Sequence[Intent]:
+    """A late signal opens nothing. The latest exit and one scheduled buy are kept for when acting resumes."""
+    estate = life.state.estate
+    strategy, paused = estate.strategy, estate.mandate.paused
+    if closed_s < life.charter.market.start_s:
+        return ()  # history from before the founding only warms the strategy up
+    if not paused and estate.now_s - closed_s <= bounds.SIGNAL_LIFE_S:
+        return intents
+    for intent in intents:
+        if isinstance(intent, Sell) or (isinstance(intent, TargetExposure) and _gap_micros(life, intent) < 0):
+            strategy.missed_exit = intent
+        elif isinstance(intent, Buy) and intent.scheduled and not paused and strategy.missed_buy is None:
+            strategy.missed_buy = intent
+        elif not isinstance(intent, Alert):
+            _count(life, "the Golem was paused" if paused else "the signal came during downtime", 0, 0)
+    return ()
+
+
+def act_on(life: Life, intents: Sequence[Intent]) -> None:
+    estate = life.state.estate
+    for intent in intents:
+        match intent:
+            case Buy():
+                estate.strategy.target_exposure = None
+                free = estate.book.free_micros
+                wanted = share_of(free, intent.fraction) if intent.usd is None else to_micros(intent.usd)
+                _enter(life, intent, share_of(wanted, estate.mandate.risk_scale), rebalance=False)
+            case Sell():
+                estate.strategy.target_exposure = None
+                held = _held_units(life)
+                _leave(life, held - share_of(held, intent.fraction), intent.reason)
+            case TargetExposure():
+                _rebalance(life, intent)
+            case Alert():
+                life.alert("strategy", intent.reason, "info")
+            case _:
+                assert_never(intent)
+    _warn_of_unfunded_schedule(life)
+
+
+def _held_units(life: Life) -> int:
+    position = life.state.estate.book.positions.get(life.charter.market.asset)
+    return position.units if position else 0
+
+
+def _exposure_micros(life: Life) -> int:
+    estate = life.state.estate
+    return worth_micros(_held_units(life), exact(estate.price or 0.0)) + estate.book.committed_micros
+
+
+def _target(life: Life, intent: TargetExposure) -> float:
+    return min(1.0, intent.fraction * life.state.estate.mandate.risk_scale)
+
+
+def _gap_micros(life: Life, intent: TargetExposure) -> int:
+    return share_of(nav_micros(life.state.estate), _target(life, intent)) - _exposure_micros(life)
+
+
+def _rebalance(life: Life, intent: TargetExposure) -> None:
+    estate = life.state.estate
+    target = estate.strategy.target_exposure = _target(life, intent)
+    nav, gap = nav_micros(estate), _gap_micros(life, intent)
+    if target and abs(gap) < max(share_of(nav, REBALANCE_BAND), life.charter.terms.min_order_micros):
+        return
+    if gap > 0:
+        _enter(life, Buy(reason=intent.reason), gap, rebalance=True)
+    elif estate.price:
+        _leave(life, units_for(share_of(nav, target), exact(estate.price)), intent.reason)
+
+
+def _leave(life: Life, keep_units: int, reason: str) -> None:
+    book = life.state.estate.book
+    if not book.open_positions and not book.has_order(Side.BUY):
+        return
+    standing = book.exit
+    want_exit(life, Exit(reason, keep_units))
+    if not pursue_exit(life) and standing is None and book.exit is None and keep_units:
+        _count(life, "a sale was below the venue's smallest order", 0, 0)
+
+
+def _enter(life: Life, intent: Buy, wanted: int, rebalance: bool) -> None:
+    estate = life.state.estate
+    if hindrance := _hindrance(life):
+        _count(life, hindrance, wanted, 0)
+        return
+    recent = estate.cage.spends = estate.cage.recent_spends(estate.now_s)
+    asset_allowed = intent.asset in (None, life.charter.market.asset)
+    nav, exposure = nav_micros(estate), _exposure_micros(life)
+    proposal = Proposal(estate.now_s, asset_allowed, intent.scheduled, rebalance, nav, exposure, recent)
+    affordable = min(wanted, estate.book.free_micros)
+    allowed, binding = permit(estate.cage, proposal, affordable)
+    smallest = max(1, life.charter.terms.min_order_micros)
+    if binding is None and (affordable < wanted or estate.book.free_micros < smallest):
+        binding = "there was too little cash"
+    if allowed < smallest:
+        _count(life, binding or "it was below the venue's smallest order", wanted, 0)
+        return
+    if binding:
+        _count(life, binding, wanted, allowed)
+    features = life.ports.strategy.features()
+    open_ = execution.place(life, Side.BUY, allowed, slippage_ppm(life), intent.reason, features=features)
+    open_.scheduled = intent.scheduled
+    open_.regime = "" if life.charter.plain else estate.senses.regime.label
+    recent.append(Spend(open_.order.id, estate.now_s, allowed, rebalance))
+
+
+def _hindrance(life: Life) -> str | None:
+    """Why no entry of any size may go ahead, if none may."""
+    estate, phase = life.state.estate, life.state.vitality.phase
+    if not estate.mandate.buying:
+        return "the owner said to stop buying"
+    if estate.feed_stale:
+        return "the market data was stale"
+    if estate.book.mismatch:
+        return "the wallet and the books disagreed"
+    if estate.book.exit:
+        return "a sale was still under way"
+    if not CONDUCT[phase].opens and is_strict(life):
+        return f"strict mortality in the {phase.label} phase"
+    return None
+
+
+def _count(life: Life, reason: str, wanted: int, allowed: int) -> None:
+    performance = life.state.estate.performance
+    tally = performance.clipped if allowed else performance.skipped
+    tally[reason] = tally.get(reason, 0) + 1
+    life.emit(SignalCut(reason, to_usd(wanted), to_usd(allowed)))
+
+
+def _warn_of_unfunded_schedule(life: Life) -> None:
+    estate = life.state.estate
+    strategy = estate.strategy
+    if strategy.schedule_warned or strategy.fault or not (schedule := life.ports.strategy.schedule()):
+        return
+    # The warning can only come with a buy, so it comes with the last one that is a week or more ahead.
+    unfunded_s = schedule.first_unfunded_s(to_usd(estate.book.free_micros))
+    if unfunded_s < schedule.next_s + WEEK_S:
+        strategy.schedule_warned = True
+        life.alert("schedule", f"The cash will not cover the buy of {iso(unfunded_s)[:10]}. golem deposit adds more.")

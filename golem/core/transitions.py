@@ -1,0 +1,70 @@
+"""The legal moves between lifecycle states, and the start of a death."""
+
+from typing import Final
+
+from golem.core.calendar import DAY_S
+from golem.core.death.record import Bequest, Cause, Death
+from golem.core.errors import IllegalTransition
+from golem.core.events.living import DeathBegan, StageEntered, StageExited
+from golem.core.heartbeat import machine
+from golem.core.life import Life
+from golem.core.payloads import Stage
+
+GRANT_PERIOD_S: Final = 30 * DAY_S
+
+_LEGAL: Final[dict[Stage, tuple[Stage, ...]]] = {
+    Stage.PROVISIONING: (Stage.ACTIVE, Stage.TERMINAL),
+    Stage.ACTIVE: (Stage.DREAMING, Stage.PAUSED, Stage.TERMINAL),
+    Stage.DREAMING: (Stage.ACTIVE, Stage.PAUSED, Stage.TERMINAL),
+    Stage.PAUSED: (Stage.ACTIVE, Stage.TERMINAL),
+    Stage.TERMINAL: (Stage.DEAD,),
+    Stage.DEAD: (),
+}
+
+
+def enter(life: Life, stage: Stage) -> None:
+    state = life.state
+    if stage not in _LEGAL[state.stage]:
+        raise IllegalTransition(f"A Golem that is {state.stage} cannot become {stage}.")
+    now_s, tick = state.estate.now_s, state.heartbeat.tick
+    life.emit(StageExited(state.stage, now_s - state.stage_since_s, tick - state.stage_since_tick))
+    if state.stage is Stage.DREAMING:
+        state.heartbeat.beat = machine.advance(state.heartbeat.beat, machine.IDLE)
+    state.stage, state.stage_since_s, state.stage_since_tick = stage, now_s, tick
+    state.transitions += 1
+    life.emit(StageEntered(stage, state.vitality.composite))
+
+
+def may_respawn(life: Life) -> bool:
+    """Whether the owner's allowance covers one more Golem."""
+    terms, estate = life.charter.mortality, life.state.estate
+    if terms.respawns is not None and life.state.identity.generation >= terms.respawns:
+        return False
+    if terms.monthly_credit_micros is None or not terms.metered:
+        return True
+    granted = sum(micros for time_s, micros in estate.grants if time_s > estate.now_s - GRANT_PERIOD_S)
+    return granted + life.charter.credit_micros <= terms.monthly_credit_micros
+
+
+def is_strict(life: Life) -> bool:
+    """Whether mortality reaches the money: by the owner's choice, or because no successor would take it."""
+    return life.charter.mortality.strict or not may_respawn(life)
+
+
+def begin_dying(life: Life, cause: Cause, detail: str = "") -> Death:
+    state = life.state
+    enter(life, Stage.TERMINAL)
+    death = state.death = Death(cause, state.heartbeat.tick, state.estate.now_s, state.vitality.composite, detail)
+    death.respawns = cause.is_natural and may_respawn(life)
+    if death.respawns and not is_strict(life):
+        death.bequest = Bequest.SUCCESSOR
+    life.emit(DeathBegan(cause, detail))
+    return death
+
+
+def pause(life: Life) -> None:
+    """Entries on their way are called off. An exit goes on, since it only lowers the risk."""
+    enter(life, Stage.PAUSED)
+    estate = life.state.estate
+    estate.mandate.paused = True
+    estate.book.call_off_entries()
