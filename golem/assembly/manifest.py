@@ -1,0 +1,157 @@
+"""The manifest: what an owner asks for, from a TOML file and from flags. Errors name the field."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Final, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+
+from golem.core import bounds
+from golem.core.calendar import parse_time
+from golem.core.errors import BadInput
+
+Scalar = bool | int | float | str
+Dollars = Annotated[float, Field(gt=0, le=bounds.AMOUNT_USD)]
+Bps = Annotated[float, Field(ge=0, le=1_000)]
+
+# Setting one of a group replaces whatever a weaker source set of the others.
+_ALTERNATIVES: Final = (("data", "market"), ("template_id", "strategy"))
+_NOT_OFFERED: Final = (
+    "prompt",
+    "strategy_md",
+    "custody",
+    "transfer_restriction",
+    "allow_replication",
+    "replication_budget_usd",
+    "predecessor_id",
+)
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, populate_by_name=True)
+
+    schema_version: Literal[1] = 1
+    name: str | None = None
+
+    template_id: str | None = None
+    strategy: Path | None = None
+    template_params: dict[str, Scalar] = {}
+    strategy_timeout_seconds: float = Field(10, ge=1, le=600)
+    limits: dict[str, Scalar] = {}
+
+    data: Path | None = None
+    market: Literal["synthetic", "synthetic:live"] | None = None
+    asset: str | None = Field(None, pattern=r"^[A-Za-z0-9]{1,12}$")
+    start: int | None = Field(None, alias="from")
+    end: int | None = Field(None, alias="to")
+    seed: int | None = Field(None, ge=0, lt=2**63)
+
+    network: Literal["paper"] = "paper"
+    capital: Dollars | None = None
+    fee_bps: Bps = 10
+    slippage_bps: Bps = 5
+    min_order_usd: float = Field(1, ge=0.01, le=bounds.AMOUNT_USD)
+    lot_step: float = Field(0, ge=0, le=10**9)
+    fee_asset: Literal["cash", "coin"] = "cash"
+
+    mode: Literal["hosted", "self_hosted"] = "hosted"
+    credit: Dollars | None = None
+    immortal: bool | None = None
+    strict_mortality: bool = False
+    auto_respawn: bool | Annotated[int, Field(ge=0)] = True
+    monthly_credit_usd: Dollars = 100
+    plain: bool = False
+    learning: Literal["act", "advise", "off"] = "act"
+    disposition: Literal["balanced", "eros", "thanatos"] = "balanced"
+    base_interval_seconds: int = Field(40, ge=15, le=120)
+    max_daily_cost_usd: Dollars = 10
+    reserve_floor: float = Field(0.30, ge=0.10, le=bounds.AMOUNT_USD)
+    reserve_fraction: float = Field(0.02, ge=0.01, le=0.10)
+    senescence_threshold: float = Field(0.35, ge=0.2, le=0.6)
+    grace_ticks: int = Field(500, ge=100, le=2_000)
+    base_hazard: float = Field(1e-6, ge=1e-8, le=1e-4)
+
+    @field_validator("name")
+    @classmethod
+    def _usable_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(rf"[A-Za-z0-9][\w-]{{0,{bounds.NAME_CHARS - 1}}}", name, re.ASCII):
+            raise ValueError(f"use up to {bounds.NAME_CHARS} letters, digits, - and _, starting with a letter or digit")
+        if name is not None and re.search(r"-g\d+$", name):
+            raise ValueError("it may not end like a generation's id, such as -g1")
+        return name
+
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _as_seconds(cls, given: object, info: ValidationInfo) -> int:
+        try:
+            time_s = parse_time(given.isoformat() if isinstance(given, date) else str(given).strip())
+        except ValueError:
+            raise ValueError("write a date like 2023-01-31, or a time like 2023-01-31T12:00:00Z") from None
+        if not 0 <= time_s < parse_time("2200-01-01"):
+            raise ValueError("it must be between 1970 and 2200")
+        return time_s
+
+    @field_validator("auto_respawn", mode="before")
+    @classmethod
+    def _count_or_switch(cls, given: object) -> object:
+        return int(given) if isinstance(given, str) and given.isdigit() else given  # "1" is a count, not true
+
+
+FIELD_NAMES: Final = tuple(field.alias or name for name, field in Manifest.model_fields.items())
+
+
+def read_manifest(path: Path) -> dict[str, Any]:
+    """A manifest file's fields, checked. Paths in it count from its own folder."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(bounds.MANIFEST_BYTES + 1)
+        if len(raw) > bounds.MANIFEST_BYTES:
+            raise BadInput(f"{path.name} is over the limit of {bounds.MANIFEST_BYTES >> 10} KiB for a manifest.")
+        fields = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except OSError as failure:
+        raise BadInput(f"Cannot read {path}: {failure.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as flaw:
+        raise BadInput(f"{path.name} is not valid TOML: {flaw}.") from None
+    except RecursionError:
+        raise BadInput(f"{path.name} is nested too deeply. A manifest has one level of tables.") from None
+    validate(fields, f"{path.name}: ")
+    return fields | {key: path.parent / Path(fields[key]).expanduser() for key in ("data", "strategy") if key in fields}
+
+
+def overlay(weaker: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:
+    displaced = {name for group in _ALTERNATIVES if stronger.keys() & set(group) for name in group}
+    return {name: value for name, value in weaker.items() if name not in displaced} | dict(stronger)
+
+
+def validate(fields: Mapping[str, Any], source: str = "") -> Manifest:
+    for first, second in _ALTERNATIVES:
+        if first in fields and second in fields:
+            raise BadInput(f"{source}give either {first} or {second}, not both.")
+    try:
+        return Manifest.model_validate(fields)
+    except ValidationError as invalid:
+        problems: dict[str, str] = {}
+        for error in invalid.errors():
+            name = ".".join(map(str, error["loc"][: 2 if isinstance(fields.get(str(error["loc"][0])), dict) else 1]))
+            problems.setdefault(name, _explain(name, error["type"], error["msg"], error["input"]))
+        raise BadInput("\n".join(source + problem for problem in problems.values())) from None
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def _explain(name: str, kind: str, message: str, given: object) -> str:
+    if name in _NOT_OFFERED:
+        return f"{name} is not offered: this version trades templates and strategy files, on paper. Remove it."
+    if kind == "extra_forbidden":  # its value is not repeated: it might be a secret put in the wrong place
+        return f"there is no field named {name}.{suggestion(name, FIELD_NAMES)}"
+    reason = message.removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{name} is {str(given)[:60]!r}, but {reason[0].lower()}{reason[1:]}."

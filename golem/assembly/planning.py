@@ -1,0 +1,166 @@
+"""From a manifest to a charter: fill in every default, and refuse what could not work."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, suggestion, validate
+from golem.assembly.market_plan import plan_market
+from golem.assembly.strategy_plan import Candidate, find_strategy
+from golem.core.candles import Candle
+from golem.core.charter import Charter, MarketChoice, Mortality
+from golem.core.errors import BadInput
+from golem.core.money import PPM, dollars, exact, to_micros, to_usd
+from golem.core.mortality.costs import default_credit_micros, upkeep_micros
+from golem.core.mortality.credit import reserve_micros
+from golem.core.trading.cage.limits import LIMIT_NAMES, Limits, no_limits, parse_limit
+from golem.core.trading.declarations import Exits, Value
+from golem.core.trading.orders import VenueTerms
+
+DEFAULT_CAPITAL_USD = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    charter: Charter
+    candles: Sequence[Candle]
+    root_secret: str
+    named: bool  # by the owner, and not after its settings
+
+    def renamed(self, name: str) -> "Plan":
+        return replace(self, charter=replace(self.charter, name=name))
+
+
+def make_plan(fields: Mapping[str, Any], settings: Sequence[str] = ()) -> Plan:
+    """`fields` are a manifest's. `settings` are KEY=VALUE texts for a parameter, a limit or a field."""
+    candidate = find_strategy(validate(fields))
+    manifest = validate(_with_settings(fields, settings, candidate))
+    strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
+    market, candles = plan_market(manifest, candidate.timeframe_s)
+    exits, reach = candidate.rehearse(strategy.values, market.candle_s)
+    capital_usd = _capital_usd(manifest, candidate, strategy.values)
+    terms = VenueTerms(
+        fee_ppm=round(manifest.fee_bps * 100),
+        slippage_ppm=round(manifest.slippage_bps * 100),
+        min_order_micros=to_micros(manifest.min_order_usd),
+        lot_units=max(1, exact(manifest.lot_step)),
+        fee_in_coin=manifest.fee_asset == "coin",
+    )
+    mortality = _mortality(manifest, market)
+    charter = Charter(
+        name="",
+        market=market,
+        strategy=replace(strategy, history_candles=reach),
+        capital_micros=to_micros(capital_usd),
+        credit_micros=_credit_micros(manifest, mortality, market),
+        limits=_limits(manifest, candidate, strategy.values, capital_usd, exits, terms),
+        terms=terms,
+        mortality=mortality,
+        seed=manifest.seed or 0,
+        plain=manifest.plain,
+        learning="off" if manifest.plain else manifest.learning,
+        disposition=manifest.disposition,
+        base_interval_s=manifest.base_interval_seconds,
+        daily_cap_micros=to_micros(manifest.max_daily_cost_usd),
+    )
+    seeded = market.is_replay or manifest.seed is not None
+    secret = hashlib.sha256(b"seed %d" % charter.seed).hexdigest() if seeded else secrets.token_hex(32)
+    stem = "".join(char if char.isascii() and char.isalnum() else "-" for char in strategy.name.removesuffix(".py"))
+    name = manifest.name or f"{stem[:24].strip('-') or 'golem'}-{fingerprint(charter)[:6]}"
+    return Plan(replace(charter, name=name), candles, secret, named=manifest.name is not None)
+
+
+def fingerprint(charter: Charter) -> str:
+    """Equal for charters that would live the same life, whatever they are called and whenever they start."""
+    bare = replace(charter, name="", market=replace(charter.market, label="", asset="", start_s=0))
+    return hashlib.sha256(json.dumps(asdict(bare), sort_keys=True).encode()).hexdigest()
+
+
+def _with_settings(fields: Mapping[str, Any], settings: Sequence[str], candidate: Candidate) -> dict[str, Any]:
+    parameters, limits = dict(fields.get("template_params", {})), dict(fields.get("limits", {}))
+    others = {}
+    settable = [name for name in FIELD_NAMES if name not in ("template_id", "strategy", "template_params", "limits")]
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise BadInput(f"--set takes KEY=VALUE, not {setting[:60]!r}.")
+        if name in candidate.kind.parameters:
+            parameters[name] = value
+        elif name.removeprefix("limits.") in LIMIT_NAMES:
+            limits[name.removeprefix("limits.")] = value
+        elif name in settable:
+            others[name] = value
+        else:
+            own = candidate.kind.parameters
+            raise BadInput(
+                f"--set {name[:60]}: no parameter, limit or manifest field has that name."
+                f"{suggestion(name, [*own, *LIMIT_NAMES, *settable])} {candidate.name} has: {', '.join(own) or 'none'}."
+            )
+    return overlay(fields, others) | {"template_params": parameters, "limits": limits}
+
+
+def _capital_usd(manifest: Manifest, candidate: Candidate, values: Mapping[str, Value]) -> float:
+    template = candidate.template
+    capital = manifest.capital or (template.capital_usd(values) if template else DEFAULT_CAPITAL_USD)
+    smallest = max(manifest.min_order_usd, template.smallest_capital_usd(values) if template else 0)
+    if capital < smallest:
+        raise BadInput(f"capital is {dollars(capital)}, but {candidate.name} needs at least {dollars(smallest)}.")
+    return float(capital)
+
+
+def _mortality(manifest: Manifest, market: MarketChoice) -> Mortality:
+    respawn, self_hosted = manifest.auto_respawn, manifest.mode == "self_hosted"
+    return Mortality(
+        immortal=manifest.plain or (self_hosted if manifest.immortal is None else manifest.immortal),
+        strict=manifest.strict_mortality,
+        metered=not (manifest.plain or self_hosted),
+        respawns=None if respawn is True else int(respawn),
+        monthly_credit_micros=None if market.is_replay else to_micros(manifest.monthly_credit_usd),
+        reserve_floor_micros=to_micros(manifest.reserve_floor),
+        reserve_fraction=manifest.reserve_fraction,
+        senescence_threshold=manifest.senescence_threshold,
+        grace_ticks=manifest.grace_ticks,
+        base_hazard=manifest.base_hazard,
+    )
+
+
+def _credit_micros(manifest: Manifest, terms: Mortality, market: MarketChoice) -> int:
+    if not terms.metered:
+        return 0
+    credit = to_micros(manifest.credit) if manifest.credit else default_credit_micros(positions=1)
+    reserve = reserve_micros(credit, 1, terms.reserve_floor_micros, terms.reserve_fraction)
+    # A Golem that could not pay for a tick would be followed by another that could not, without end.
+    upkeep = max(10_000, sum(upkeep_micros(0, 2 * market.candle_s)))
+    if credit < reserve + upkeep:
+        raise BadInput(
+            f"credit is {dollars(to_usd(credit))}, but must be at least {dollars(to_usd(reserve + upkeep + 4_999))}: "
+            f"{dollars(to_usd(reserve))} is reserved for death, and the rest has to pay for two candles."
+        )
+    return credit
+
+
+def _limits(
+    manifest: Manifest,
+    candidate: Candidate,
+    values: Mapping[str, Value],
+    capital: float,
+    exits: Exits,
+    terms: VenueTerms,
+) -> Limits:
+    asked = {name: parse_limit(name, value) for name, value in manifest.limits.items()}
+    if manifest.plain:
+        if asked:
+            raise BadInput(f"A plain run has no cage, so {next(iter(asked))} would do nothing. Drop one of the two.")
+        return no_limits()
+    limits = candidate.template.limits(values, capital) if candidate.template else Limits()
+    slippage = terms.slippage_ppm / PPM
+    # Paper slippage that the owner chose is allowed for, or every entry would be refused.
+    limits.max_slippage_pct = max(limits.max_slippage_pct or 0, slippage)
+    limits.stop_loss_pct = exits.stop_loss or limits.stop_loss_pct
+    limits = replace(limits, **asked)
+    if limits.max_slippage_pct is not None and limits.max_slippage_pct < slippage:
+        raise BadInput("max_slippage_pct is below slippage_bps, so every buy would be refused. Change one of them.")
+    return limits

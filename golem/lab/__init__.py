@@ -1,0 +1,1 @@
+"""Lives run for study: backtests and benchmarks."""

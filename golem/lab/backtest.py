@@ -1,0 +1,84 @@
+"""A lineage in a plain loop: the same steps as under Temporal, with no server and nothing stored."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from golem.assembly.planning import Plan
+from golem.assembly.wiring import open_market, wire
+from golem.core.death.testament import Testament
+from golem.core.errors import BadInput
+from golem.core.events.event import Envelope
+from golem.core.payloads import Command
+from golem.core.ports import Changes
+from golem.core.results import Result, summarise
+from golem.core.state import GolemState, founder
+from golem.core.steps import next_step, run_step
+from golem.core.trading.ledger import Entry
+from golem.core.trading.positions import Trade
+from golem.core.windows import Windows
+from golem.strategies.watchdog import Watch, supervise
+from golem.venues.memory import MemoryWallets
+
+
+@dataclass(slots=True)
+class MemoryJournal:
+    """One Golem's records. It has no owner to hear from, and no rival to guard against."""
+
+    events: list[Envelope] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    closed: list[Trade] = field(default_factory=list)
+    testament: Testament | None = None
+    successor: tuple[GolemState, Windows] | None = None
+
+    def commit(self, state: GolemState, windows: Windows, changes: Changes) -> None:
+        self.events += changes.events
+        self.entries += changes.entries
+        self.closed += changes.trades
+        self.testament = changes.testament or self.testament
+        self.successor = changes.successor
+
+    def is_killed(self) -> bool:
+        return False
+
+    def inbox(self) -> Sequence[Command]:
+        return ()
+
+    def trades(self) -> Sequence[Trade]:
+        return self.closed
+
+
+@dataclass(frozen=True, slots=True)
+class Backtest:
+    result: Result
+    trades: list[Trade]
+    states: list[GolemState]
+    journals: list[MemoryJournal]  # one for each generation
+
+
+def backtest(plan: Plan) -> Backtest:
+    if not plan.charter.market.is_replay:
+        raise BadInput("A backtest needs candles that end. Use --data or --market synthetic, or golem run.")
+    return supervise(lambda watch: _live_out(plan, watch))
+
+
+def _live_out(plan: Plan, watch: Watch) -> Backtest:
+    charter, wallets = plan.charter, MemoryWallets()
+    market = open_market(charter, plan.candles)
+    states: list[GolemState] = []
+    journals: list[MemoryJournal] = []
+    born: tuple[GolemState, Windows] | None = founder(charter, plan.root_secret), Windows.empty(charter.market.candle_s)
+    started = time.perf_counter()
+    while born:
+        journal = MemoryJournal()
+        life = wire(charter, *born, market, wallets, journal, watch)
+        while step := next_step(life):
+            run_step(life, step)
+        life.commit()
+        states.append(life.state)
+        journals.append(journal)
+        born = journal.successor
+    loop_s = time.perf_counter() - started
+    entries = [entry for journal in journals for entry in journal.entries]
+    trades = [trade for journal in journals for trade in journal.closed]
+    return Backtest(summarise(charter, states, entries, trades, loop_s), trades, states, journals)

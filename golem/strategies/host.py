@@ -1,0 +1,145 @@
+"""The strategy port: runs the owner's code, and turns anything it does wrong into a StrategyFault."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from math import isfinite
+from typing import TypeVar
+
+from golem.core import bounds
+from golem.core.candles import Candle
+from golem.core.charter import Charter
+from golem.core.conditions import Conditions
+from golem.core.errors import StrategyFault
+from golem.core.ports import Market
+from golem.core.state import Estate
+from golem.core.trading.book import Book
+from golem.core.trading.declarations import Exits, Schedule, Value
+from golem.core.trading.intents import Intent
+from golem.strategies.base import Strategy
+from golem.strategies.loading import load_strategy
+from golem.strategies.running import Running
+from golem.strategies.templates import TEMPLATES
+from golem.strategies.tracebacks import explain
+from golem.strategies.view import View
+from golem.strategies.watchdog import Abandoned, Watch
+
+_T = TypeVar("_T")
+_REWARM_REACHES = 4  # exponential averages need a long run-up to forget where they started
+_FEATURES = 32
+
+
+class Host:
+    """The code is loaded on first use, so a strategy that no longer loads cannot stand in the way of a kill."""
+
+    def __init__(self, charter: Charter, estate: Estate, market: Market, watch: Watch) -> None:
+        self._choice = charter.strategy
+        self._candle_s = charter.market.candle_s
+        self._market = market
+        self._values = estate.strategy.values
+        self._saved = estate.strategy.memory
+        self._schedule = estate.strategy.schedule
+        self._loaded_through_s = estate.last_candle_s
+        self._running: Running | None = None
+        self._changed = self._saved is None
+        self._features: dict[str, float] = {}
+        self.watched_by(watch)
+
+    def watched_by(self, watch: Watch) -> None:
+        watch.timeout_s = self._choice.timeout_s
+        self._watch = watch
+
+    def decide(self, candle: Candle, price: float, book: Book, conditions: Conditions | None) -> Sequence[Intent]:
+        return self._guarded(candle.time_s, self._decide, candle, price, book, conditions)
+
+    def retune(self, values: Mapping[str, Value], through_s: int | None) -> None:
+        self._guarded("retune", self._retune, values, through_s)
+
+    def exits(self, values: Mapping[str, Value]) -> Exits:
+        return self._guarded("exits", lambda: exits_of(Running(self._kind(), values, self._candle_s, None).strategy))
+
+    def save(self) -> str:
+        if self._changed:
+            self._guarded("save", self._save)
+        assert self._saved is not None
+        return self._saved
+
+    def schedule(self) -> Schedule | None:
+        return self._schedule
+
+    def features(self) -> dict[str, float]:
+        return self._features
+
+    def _guarded(self, call: object, work: Callable[..., _T], *arguments: object) -> _T:
+        watch = self._watch
+        if call in watch.hung:
+            raise StrategyFault(watch.hung[call])
+        watch.call = call
+        watch.calls += 1
+        try:
+            return work(*arguments)
+        except (Exception, SystemExit) as failure:
+            raise StrategyFault(explain(failure)) from failure
+        finally:
+            watch.call = None
+            if watch.abandoned:
+                raise Abandoned
+
+    def _kind(self) -> type[Strategy]:
+        return load_strategy(self._choice.sources) if self._choice.sources else TEMPLATES[self._choice.name].kind
+
+    def _load(self) -> Running:
+        running = Running(self._kind(), self._values, self._candle_s, self._saved)
+        if self._loaded_through_s is not None:
+            running.recall(self._market.history(self._loaded_through_s, running.reach))
+        self._running = running
+        return running
+
+    def _decide(self, candle: Candle, price: float, book: Book, conditions: Conditions | None) -> Sequence[Intent]:
+        running = self._running or self._load()
+        self._changed = True
+        if not running.feed(candle):
+            return ()
+        closed_s = candle.time_s + self._candle_s
+        wished = running.strategy.on_candle(
+            View(running.own.candles, running.longer_candles, closed_s, price, book, conditions)
+        )
+        if wished is None:
+            return ()
+        intents = _checked(wished)
+        if intents:
+            self._save()  # state that cannot be saved must fault before it trades, in every driver alike
+            named = list(running.strategy.features().items())[:_FEATURES]
+            self._features = {str(name): float(value) for name, value in named if isfinite(value)}
+        return intents
+
+    def _retune(self, values: Mapping[str, Value], through_s: int | None) -> None:
+        running = Running(self._kind(), values, self._candle_s, None)
+        past = () if through_s is None else self._market.history(through_s, _REWARM_REACHES * running.reach)
+        running.inherit(self._running or self._load(), past)
+        self._running, self._values, self._changed = running, dict(values), True
+
+    def _save(self) -> None:
+        running = self._running or self._load()
+        schedule = running.strategy.schedule
+        if not isinstance(schedule, Schedule | None):
+            raise TypeError("schedule must be a Schedule or None. If it is a method, mark it @property")
+        self._saved, self._schedule, self._changed = running.save(), schedule, False
+
+
+def exits_of(strategy: Strategy) -> Exits:
+    if not isinstance(exits := strategy.exits, Exits):
+        raise TypeError("exits must be an Exits(...). If it is a method, mark it @property")
+    return exits
+
+
+def _checked(wished: object) -> list[Intent]:
+    listed = list(wished) if isinstance(wished, list | tuple) else [wished]
+    if len(listed) > bounds.INTENTS_PER_CANDLE:
+        raise ValueError(f"on_candle returned {len(listed)} intents, over the limit of {bounds.INTENTS_PER_CANDLE}")
+    intents = []
+    for intent in listed:
+        if not isinstance(intent, Intent):
+            raise TypeError(f"on_candle returned {intent!r}. It may return Buy(), Sell(), TargetExposure() or Alert()")
+        reason = "".join(char if char.isprintable() else " " for char in str(intent.reason)[: bounds.REASON_CHARS])
+        intents.append(intent if reason == intent.reason else replace(intent, reason=reason))
+    return intents

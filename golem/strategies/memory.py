@@ -1,0 +1,95 @@
+"""A strategy's declared state as JSON, and back to exactly what it was."""
+
+import json
+import sys
+from collections import deque
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from functools import reduce
+from typing import Any, Final
+
+from golem.core import bounds
+from golem.core.candles import Candle
+
+_SIMPLE: Final = (type(None), bool, int, float, str)
+
+
+def dump(values: dict[str, object], package: str) -> str:
+    """`package` holds the strategy's own modules. It is left out of type names, which then outlive an edit."""
+    encoded = {}
+    for name, value in values.items():
+        try:
+            encoded[name] = _encode(value, package, 0)
+        except TypeError as unsupported:
+            raise TypeError(f"{name} cannot be saved: {unsupported}") from None
+    text = json.dumps(encoded, separators=(",", ":"))
+    if len(text) > bounds.STRATEGY_STATE_BYTES:
+        raise TypeError(
+            f"the state is over {bounds.STRATEGY_STATE_BYTES >> 10} KiB. Bound what grows, as with deque(maxlen=...)"
+        )
+    return text
+
+
+def load(text: str, package: str) -> dict[str, Any]:
+    return {name: _decode(value, package) for name, value in json.loads(text).items()}
+
+
+def _encode(value: Any, package: str, depth: int) -> object:
+    if type(value) in _SIMPLE:
+        return value
+    if depth >= bounds.STRATEGY_STATE_DEPTH:
+        raise TypeError(f"it is nested more than {bounds.STRATEGY_STATE_DEPTH} deep")
+
+    def each(items: Any) -> list[object]:
+        return [item if type(item) in _SIMPLE else _encode(item, package, depth + 1) for item in items]
+
+    kind = type(value)
+    if kind is list:
+        return each(value)
+    if kind in (tuple, set, frozenset, Candle):
+        return {kind.__name__: each(value)}
+    if kind is deque:
+        return {"deque": [each(value), value.maxlen]}
+    if kind is dict:
+        return {"dict": [each(value), each(value.values())]}
+    if kind in (Decimal, datetime, date, timedelta):
+        return {kind.__name__: value // timedelta.resolution if kind is timedelta else str(value)}
+    if kind.__module__ == "numpy" and not getattr(value, "ndim", 1):
+        return value.item()
+    if is_dataclass(value) and "<locals>" not in kind.__qualname__:
+        names = [part.name for part in fields(value)]
+        parts = dict(zip(names, each(getattr(value, name) for name in names), strict=True))
+        return {"dataclass": [kind.__module__.removeprefix(package), kind.__qualname__, parts]}
+    raise TypeError(f"it holds a {kind.__name__}. Use numbers, text, dates, collections or dataclasses")
+
+
+_REBUILD: Final[dict[str, Callable[[Any], object]]] = {
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+    "Candle": Candle._make,
+    "deque": lambda body: deque(*body),
+    "dict": lambda body: dict(zip(*body, strict=True)),
+    "Decimal": Decimal,
+    "datetime": datetime.fromisoformat,
+    "date": date.fromisoformat,
+    "timedelta": lambda micros: micros * timedelta.resolution,
+}
+
+
+def _decode(value: Any, package: str) -> Any:
+    if isinstance(value, list):
+        return [_decode(item, package) for item in value]
+    if not isinstance(value, dict):
+        return value
+    ((tag, body),) = value.items()
+    if tag != "dataclass":
+        return _REBUILD[tag](_decode(body, package))
+    module, qualname, parts = body
+    kind: Any = reduce(getattr, qualname.split("."), sys.modules[package + module if module[0] == "." else module])
+    record = object.__new__(kind)
+    for name, part in parts.items():
+        object.__setattr__(record, name, _decode(part, package))
+    return record

@@ -1,0 +1,97 @@
+"""One strategy instance, with the candles and indicators that are fed to it."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+
+from golem.core import bounds
+from golem.core.calendar import parse_timeframe, timeframe_text
+from golem.core.candles import Candle, Resampler
+from golem.core.indicators import Indicator
+from golem.core.trading.declarations import Value
+from golem.strategies import memory
+from golem.strategies.base import IndicatorSlot, StateSlot, Strategy
+from golem.strategies.loading import package_of
+
+_SEEN = "#seen"  # no attribute can have this name
+
+
+class Track:
+    """The candles of one timeframe, and the indicators on it."""
+
+    __slots__ = ("candles", "indicators", "needed", "ratio", "resampler", "seen")
+
+    def __init__(self, indicators: list[Indicator], warmup: int, source_s: int, candle_s: int) -> None:
+        if candle_s % source_s:
+            sizes = timeframe_text(candle_s), timeframe_text(source_s)
+            raise ValueError(f"{sizes[0]} candles cannot be made from {sizes[1]} ones")
+        self.indicators = indicators
+        self.needed = max([warmup, *(each.warmup for each in indicators)])
+        self.ratio = candle_s // source_s
+        if self.needed * self.ratio > bounds.WARMUP_CANDLES:
+            raise ValueError(f"it needs more than {bounds.WARMUP_CANDLES:,} candles to warm up")
+        self.candles: deque[Candle] = deque(maxlen=max(self.needed, bounds.VISIBLE_CANDLES))
+        self.resampler = Resampler(source_s, candle_s)
+        self.seen = 0
+
+    def add(self, candle: Candle) -> None:
+        self.candles.append(candle)
+        self.seen += 1
+        for each in self.indicators:
+            each.update(candle)
+
+
+class Running:
+    def __init__(self, kind: type[Strategy], values: Mapping[str, Value], candle_s: int, saved: str | None) -> None:
+        self.strategy = strategy = kind(values, candle_s)
+        if objection := strategy.objection():
+            raise ValueError(objection)
+        self._package = package_of(kind)
+        remembered = memory.load(saved, self._package) if saved else {}
+        seen = remembered.pop(_SEEN, {})
+        vars(strategy).update(remembered)
+        on: dict[str | None, list[Indicator]] = {None: [], **{timeframe: [] for timeframe in kind.informative}}
+        for name, slot in kind.slots.items():
+            if isinstance(slot, IndicatorSlot):
+                on.setdefault(slot.timeframe, []).append(getattr(strategy, name))
+        self.own = Track(on.pop(None), strategy.warmup, candle_s, candle_s)
+        self.longer = {str(name): Track(each, 0, candle_s, parse_timeframe(str(name))) for name, each in on.items()}
+        self.longer_candles = {name: track.candles for name, track in self.longer.items()}
+        for name, track in self._tracks():
+            track.seen = seen.get(name, 0)
+
+    @property
+    def reach(self) -> int:
+        """How many past candles it takes to fill every timeframe. Two spare ones cover a part-built first."""
+        return max(((track.candles.maxlen or 0) + 2) * track.ratio for _, track in self._tracks())
+
+    def feed(self, candle: Candle) -> bool:
+        """Take in a closed candle. Returns whether everything has warmed up."""
+        own = self.own
+        own.add(candle)
+        ready = own.seen >= own.needed
+        for track in self.longer.values():
+            for closed in track.resampler.add(candle):
+                track.add(closed)
+            ready = ready and track.seen >= track.needed
+        return ready
+
+    def recall(self, past: Sequence[Candle]) -> None:
+        """After a reload: the indicators were saved, so only the candles have to be put back."""
+        self.own.candles.extend(past)
+        for track in self.longer.values():
+            track.candles.extend(closed for candle in past for closed in track.resampler.add(candle))
+
+    def inherit(self, earlier: "Running", past: Iterable[Candle]) -> None:
+        """After a change of parameters: keep what was remembered, and build the indicators anew."""
+        for name, slot in self.strategy.slots.items():
+            if isinstance(slot, StateSlot):
+                setattr(self.strategy, name, getattr(earlier.strategy, name))
+        for candle in past:
+            self.feed(candle)
+
+    def save(self) -> str:
+        declared: dict[str, object] = {name: getattr(self.strategy, name) for name in self.strategy.slots}
+        return memory.dump({**declared, _SEEN: {name: track.seen for name, track in self._tracks()}}, self._package)
+
+    def _tracks(self) -> list[tuple[str, Track]]:
+        return [("", self.own), *self.longer.items()]
