@@ -25,6 +25,7 @@ def settle_round(life: Life, death: Death) -> bool:
     book.call_off_entries()
     if book.has_order(Side.BUY):
         execution.resolve(life, inf)
+    progress.positions_total = max(progress.positions_total, len(book.open_positions))  # a last buy may have filled
     if death.bequest is Bequest.OWNER:
         book.exit = None
     elif book.open_positions or book.exit:
@@ -79,4 +80,8 @@ def list_leftovers(life: Life, death: Death) -> list[Leftover]:
         else:
             value = to_usd(worth_micros(order.amount, price))
             leftovers.append(Leftover("order", order.asset, decimal_text(order.amount, UNITS), value, unsure, True))
+    for transfer in book.transfers:
+        micros, kind = abs(transfer.micros), "deposit" if transfer.micros > 0 else "withdrawal"
+        unsure = f"the venue never confirmed the {kind}"
+        leftovers.append(Leftover("transfer", CASH, decimal_text(micros, MICROS), to_usd(micros), unsure, True))
     return leftovers

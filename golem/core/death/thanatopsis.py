@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 
 from golem.core.death import reflection
 from golem.core.death.budget import death_budget
@@ -108,15 +109,17 @@ def leave_legacy(life: Life) -> None:
 
 def _close_accounts(life: Life, death: Death) -> bool:
     venue, progress = life.ports.venue, death.settlement
-    try:
-        venue.deregister(life.state.identity.golem_id)
-        if not death.respawns:
-            venue.set_approval(False)
-    except VenueUnavailable as outage:
-        progress.rounds += 1
-        if progress.rounds < REVOKE_TRIES:
-            return False
-        life.alert("revoke_failed", f"The venue could not be told that this Golem is dead ({outage}).")
+    farewells = [partial(venue.deregister, life.state.identity.golem_id)]
+    if not death.respawns:
+        farewells.append(partial(venue.set_approval, False))
+    for farewell in farewells:  # giving up on the registry must not leave the wallet approved
+        try:
+            farewell()
+        except VenueUnavailable as outage:
+            progress.rounds += 1
+            if progress.rounds < REVOKE_TRIES:
+                return False
+            life.alert("revoke_failed", f"The venue could not be told that this Golem is dead ({outage}).")
     progress.rounds = 0
     return True
 
