@@ -5,7 +5,7 @@ from typing import Final
 
 from golem.core.death.record import IN_WORDS
 from golem.core.death.settlement import backoff_s
-from golem.core.heartbeat.guard import pulse_s
+from golem.core.heartbeat.guard import BUSY_PULSE_S, pulse_s
 from golem.core.inbox import read_inbox
 from golem.core.life import Life
 from golem.core.lifecycle import Active, Dreaming, Paused, Provisioning, Terminal, state_of
@@ -20,8 +20,9 @@ _ACTIVE, _TICK = Stage.ACTIVE, Step.TICK  # enum lookups are slow enough to show
 def next_step(life: Life) -> Step | None:
     state = life.state
     if state.stage is _ACTIVE:
-        wait_s = state.heartbeat.next_tick_s - state.estate.now_s
-        return _TICK if wait_s <= 0 or wait_s <= life.ports.market.step_s(pulse_s(life)) else Step.GUARD_PULSE
+        wait_s, step_s = state.heartbeat.next_tick_s - state.estate.now_s, life.ports.market.step_s
+        # No pulse is shorter than a busy one, so the first test spares the hot path working out the second.
+        return _TICK if wait_s <= step_s(BUSY_PULSE_S) or wait_s <= step_s(pulse_s(life)) else Step.GUARD_PULSE
     if state.stage is Stage.PROVISIONING:
         return Step.COMPENSATE if state.provision.error else STEPS[state.provision.done].name
     if state.death:

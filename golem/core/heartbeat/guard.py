@@ -6,6 +6,7 @@ from golem.core import bounds
 from golem.core.calendar import HOUR_S, duration_text
 from golem.core.conditions import Observation
 from golem.core.death.record import Cause
+from golem.core.heartbeat.probes.probe import Readings
 from golem.core.life import Life
 from golem.core.mortality import clocks
 from golem.core.mortality.vitality import CONDUCT
@@ -63,13 +64,17 @@ def watch(life: Life) -> Observation | None:
 
 
 def guard_pulse(life: Life) -> None:
-    """Between ticks. A paused Golem's strategy still sees its candles, or its indicators would go wrong."""
+    """Between ticks. A paused Golem still sees its candles, unscored, or its indicators would go wrong."""
     if (seen := watch(life)) is None:
         return
     estate = life.state.estate
     if estate.mandate.paused:
         estate.performance.candles += len(seen.candles)
         signals.consult(life, seen.candles, seen.conditions)
+        if not life.charter.plain:
+            senses, unheeded = estate.senses, Readings(life.charter.market.candle_s)
+            for candle in seen.candles:
+                senses.judge(senses.take_in(candle, seen.conditions, life.windows, unheeded))
     if not life.charter.plain:
         clocks.age(life)
 

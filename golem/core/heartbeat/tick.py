@@ -47,6 +47,7 @@ def tick(life: Life) -> None:
     heart.last_tick_s = estate.now_s
     if mindful:
         _reflect(life)
+    heart.next_tick_s = estate.now_s + heart.interval_s
 
     heart.beat = advance(heart.beat, IDLE)
     if state.orders_placed != orders_placed:
@@ -131,4 +132,3 @@ def _reflect(life: Life) -> None:
     clocks.age(life)
     wanted_s = interval_s(life.charter.base_interval_s, estate.senses.regime, state.vitality.phase)
     heart.interval_s = life.ports.market.step_s(wanted_s)
-    heart.next_tick_s = estate.now_s + heart.interval_s

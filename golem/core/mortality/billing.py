@@ -47,6 +47,7 @@ def bill_time(life: Life) -> int:
         meter.inference_per_hour -= (rate - meter.inference_per_hour) * expm1(-span_s / costs.BURN_SMOOTHING_S)
         meter.inference_smoothed = inference
     if now_s // DAY_S != meter.posted_day:
+        review_cap(life)
         post_costs(life)
     return span_s
 
