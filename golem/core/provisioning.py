@@ -57,7 +57,9 @@ def _fund_wallet(life: Life) -> None:
     if charter.mortality.metered:
         billing.grant_credit(life, charter.credit_micros)
         recent = [grant for grant in estate.grants if grant[0] > estate.now_s - GRANT_PERIOD_S]
-        estate.grants = [*recent, (estate.now_s, charter.credit_micros)][-100:]
+        # A day's births share one entry, which bounds the list without forgetting any of them.
+        earlier_today = recent.pop()[1] if recent and recent[-1][0] // DAY_S == estate.now_s // DAY_S else 0
+        estate.grants = [*recent, (estate.now_s, earlier_today + charter.credit_micros)]
 
 
 def _refund(life: Life) -> None:

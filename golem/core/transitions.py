@@ -3,12 +3,14 @@
 from typing import Final
 
 from golem.core.calendar import DAY_S
+from golem.core.charter import Charter
 from golem.core.death.record import Bequest, Cause, Death
 from golem.core.errors import IllegalTransition
 from golem.core.events.living import DeathBegan, StageEntered, StageExited
 from golem.core.heartbeat import machine
 from golem.core.life import Life
 from golem.core.payloads import Stage
+from golem.core.state import GolemState
 
 GRANT_PERIOD_S: Final = 30 * DAY_S
 
@@ -35,27 +37,27 @@ def enter(life: Life, stage: Stage) -> None:
     life.emit(StageEntered(stage, state.vitality.composite))
 
 
-def may_respawn(life: Life) -> bool:
+def may_respawn(charter: Charter, state: GolemState) -> bool:
     """Whether the owner's allowance covers one more Golem."""
-    terms, estate = life.charter.mortality, life.state.estate
-    if terms.respawns is not None and life.state.identity.generation >= terms.respawns:
+    terms, estate = charter.mortality, state.estate
+    if terms.respawns is not None and state.identity.generation >= terms.respawns:
         return False
     if terms.monthly_credit_micros is None or not terms.metered:
         return True
     granted = sum(micros for time_s, micros in estate.grants if time_s > estate.now_s - GRANT_PERIOD_S)
-    return granted + life.charter.credit_micros <= terms.monthly_credit_micros
+    return granted + charter.credit_micros <= terms.monthly_credit_micros
 
 
 def is_strict(life: Life) -> bool:
     """Whether mortality reaches the money: by the owner's choice, or because no successor would take it."""
-    return life.charter.mortality.strict or not may_respawn(life)
+    return life.charter.mortality.strict or not may_respawn(life.charter, life.state)
 
 
 def begin_dying(life: Life, cause: Cause, detail: str = "") -> Death:
     state = life.state
     enter(life, Stage.TERMINAL)
     death = state.death = Death(cause, state.heartbeat.tick, state.estate.now_s, state.vitality.composite, detail)
-    death.respawns = cause.is_natural and may_respawn(life)
+    death.respawns = cause.is_natural and may_respawn(life.charter, state)
     if death.respawns and not is_strict(life):
         death.bequest = Bequest.SUCCESSOR
     life.emit(DeathBegan(cause, detail))

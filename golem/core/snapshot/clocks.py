@@ -11,6 +11,7 @@ from golem.core.mortality.vitality import AGE_UNIT_S, FULL_AGE, Phase
 from golem.core.payloads import Stage
 from golem.core.snapshot import components, details
 from golem.core.state import GolemState
+from golem.core.transitions import may_respawn
 from golem.core.windows import Windows
 
 NEWBORN_TICKS = 100
@@ -26,7 +27,7 @@ def vitality_of(charter: Charter, state: GolemState, windows: Windows, pnl_24h: 
         projected_life_hours=billing.projected_life_hours(state),
         survival_pressure=1 - clocks.composite,
         bardo=_bardo(state),
-        mortality=mortality_mode(charter),
+        mortality=_mortality_mode(charter, state),
         economic=clocks.econ,
         epistemic=clocks.fitness.value,
         age_factor=min(1.0, clocks.lived_s / AGE_UNIT_S / FULL_AGE),
@@ -52,11 +53,11 @@ def economic_of(charter: Charter, state: GolemState) -> components.Economic:
     )
 
 
-def mortality_mode(charter: Charter) -> str:
+def _mortality_mode(charter: Charter, state: GolemState) -> str:
     terms = charter.mortality
     if terms.immortal:
         return "off" if charter.plain else "immortal"
-    return "strict" if terms.strict or terms.respawns == 0 else "seamless"
+    return "strict" if terms.strict or not may_respawn(charter, state) else "seamless"
 
 
 def _bardo(state: GolemState) -> str:
