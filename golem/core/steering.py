@@ -50,7 +50,9 @@ def parse_steer(text: str, parameters: Mapping[str, Parameter]) -> Steer:
     for phrase, steer in _PHRASES.items():
         if re.fullmatch(phrase, said, re.IGNORECASE):
             return steer
-    said = re.sub(r"^(?:set|change|scale|reduce|cut) (?:the )?", "", said, flags=re.IGNORECASE)
+    # "Cut risk 20%" may mean to a fifth or by a fifth, so these verbs need their "to".
+    verb = r"^(?:set|change|scale|(?:reduce|cut)(?=.* to )) (?:the )?"
+    said = re.sub(verb, "", said, flags=re.IGNORECASE)
     settings = [re.fullmatch(_SETTING, part) for part in re.split(r",? and |, ?| (?=\w+ ?=)", said)]
     if all(found and found[1] in parameters for found in settings):
         pairs = [(found[1], found[2]) for found in settings if found]
