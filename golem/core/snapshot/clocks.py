@@ -27,7 +27,7 @@ def vitality_of(charter: Charter, state: GolemState, windows: Windows, pnl_24h: 
         projected_life_hours=billing.projected_life_hours(state),
         survival_pressure=1 - clocks.composite,
         bardo=_bardo(state),
-        mortality=_mortality_mode(charter, state),
+        mortality=mortality_mode(charter, state),
         economic=clocks.econ,
         epistemic=clocks.fitness.value,
         age_factor=min(1.0, clocks.lived_s / AGE_UNIT_S / FULL_AGE),
@@ -53,7 +53,7 @@ def economic_of(charter: Charter, state: GolemState) -> components.Economic:
     )
 
 
-def _mortality_mode(charter: Charter, state: GolemState) -> str:
+def mortality_mode(charter: Charter, state: GolemState) -> str:
     terms = charter.mortality
     if terms.immortal:
         return "off" if charter.plain else "immortal"

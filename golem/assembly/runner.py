@@ -1,0 +1,173 @@
+"""Running a stored Golem's steps: load, read the inbox, call the core, commit. Any attempt may be a repeat."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Final
+
+from golem.assembly.wiring import open_market, wire
+from golem.core.errors import GolemError, LineageKilled, StaleVersion
+from golem.core.heartbeat.guard import PULSE_S
+from golem.core.life import Life
+from golem.core.payloads import Outcome, Step
+from golem.core.steps import next_step, outcome_of, rest_s, run_step
+from golem.store import lineages
+from golem.store.database import Database, StoreUnavailable
+from golem.store.journal import SqlJournal
+from golem.store.paper_wallets import SqlWallets
+from golem.strategies.host import Host
+from golem.strategies.watchdog import Watch, supervise
+
+BATCH_S: Final = 5.0  # a replay's activity lasts about this long
+COMMIT_EVERY_S: Final = 0.2  # and commits, and looks in its inbox, this often
+CACHED_GOLEMS: Final = 1_000
+CACHED_CANDLE_SETS: Final = 8
+_MARKET_STEPS: Final = (Step.TICK, Step.GUARD_PULSE)
+
+
+class UnknownGolem(GolemError):
+    """The database has no such Golem, as after restoring a backup from before its birth."""
+
+
+@dataclass(slots=True)
+class Loaded:
+    life: Life
+    journal: SqlJournal
+    host: Host
+    pace: float = 0.0
+
+    def step(self, step: Step) -> None:
+        started = time.perf_counter()
+        run_step(self.life, step)
+        took_s = time.perf_counter() - started
+        self.journal.head.busy_s += took_s
+        if step is Step.TICK:
+            self.life.state.heartbeat.duration_ms = 1000 * took_s
+
+    @property
+    def candle_gap_s(self) -> float:
+        """Wall time between a replay's candles. Paused with no pace, it would race to the end of its data."""
+        if self.pace:
+            return 1 / self.pace
+        return PULSE_S if self.life.state.estate.mandate.paused else 0.0
+
+
+class Runner:
+    """With `cold`, nothing is cached and every step loads from SQL. That changes the speed and nothing else."""
+
+    def __init__(self, database: Database, cold: bool = False) -> None:
+        self._database = database
+        self._cold = cold
+        self._cache: OrderedDict[str, Loaded] = OrderedDict()
+        self._cache_lock = threading.Lock()
+        self._candles = lru_cache(CACHED_CANDLE_SETS)(partial(lineages.pinned_candles, database))
+
+    def run(
+        self, golem_id: str, step: Step, each_poll: Callable[[], None] = lambda: None, stop: Callable[[], bool] = bool
+    ) -> Outcome:
+        """Run `step` if it is the one that is due. Either way, the outcome says what is due next."""
+        work = partial(self._attempt, golem_id, step, stop)
+        hurried = partial(self._is_killed, golem_id)
+        try:
+            try:
+                return supervise(work, each_poll, hurried)
+            except LineageKilled:  # the commit was refused, and the kill that refused it is in the inbox
+                return supervise(work, each_poll, hurried)
+        except StaleVersion:
+            raise
+        except Exception as failure:
+            with suppress(StoreUnavailable), self._database.write() as connection:
+                lineages.note_trouble(connection, golem_id, f"{step} failed, and is being retried: {failure!r}"[:500])
+            raise
+
+    def load(self, golem_id: str, watch: Watch) -> Loaded:
+        """Take a Golem out of the cache. Only an attempt that has committed everything puts it back."""
+        with self._cache_lock:
+            loaded = self._cache.pop(golem_id, None)
+        with self._database.read() as connection:
+            if (current := lineages.version_and_pace(connection, golem_id)) is None:
+                raise UnknownGolem(f"The database has no Golem {golem_id}.")
+        version, pace = current
+        if loaded is None or loaded.journal.head.version != version:
+            loaded = self._read(golem_id, watch)
+        loaded.pace = pace
+        loaded.host.watched_by(watch)
+        loaded.life.verbose = bool(pace) or not loaded.life.charter.market.is_replay
+        return loaded
+
+    def forget(self) -> None:
+        with self._cache_lock:
+            self._cache.clear()
+
+    def _read(self, golem_id: str, watch: Watch) -> Loaded:
+        with self._database.read() as connection:
+            stored = lineages.golem(connection, golem_id)
+            lineage = lineages.find(connection, stored.head.lineage)
+            assert lineage is not None
+            windows = lineages.windows_of(connection, lineage, golem_id)
+        charter, journal = lineage.charter, SqlJournal(self._database, stored.head)
+        sha256 = charter.market.candles_sha256
+        market = open_market(charter, self._candles(sha256) if sha256 else ())
+        life = wire(charter, stored.state, windows, market, SqlWallets(self._database), journal, watch)
+        assert isinstance(life.ports.strategy, Host)
+        return Loaded(life, journal, life.ports.strategy)
+
+    def _attempt(self, golem_id: str, step: Step, stop: Callable[[], bool], watch: Watch) -> Outcome:
+        loaded = self.load(golem_id, watch)
+        loaded.step(Step.READ_INBOX)
+        replaying = loaded.life.charter.market.is_replay
+        if next_step(loaded.life) is step:
+            if replaying and step in _MARKET_STEPS and loaded.candle_gap_s <= 1:
+                loaded = self._batch(loaded, step, stop, watch)
+            else:
+                loaded.step(step)
+                loaded.life.commit()
+        due = next_step(loaded.life)
+        rest = rest_s(loaded.life)
+        if replaying and due in _MARKET_STEPS:
+            rest = loaded.candle_gap_s if loaded.candle_gap_s > 1 else 0.0
+        outcome = outcome_of(loaded.life, rest)
+        if due and not self._cold:
+            with self._cache_lock:
+                self._cache[golem_id] = loaded
+                if len(self._cache) > CACHED_GOLEMS:
+                    self._cache.popitem(last=False)
+        return outcome
+
+    def _batch(self, loaded: Loaded, step: Step, stop: Callable[[], bool], watch: Watch) -> Loaded:
+        """Many of a replay's steps in one go. Temporal's timers are too coarse to pace them."""
+        gap_s, unsaved = loaded.candle_gap_s, False
+        started = due = looked = time.monotonic()
+        while True:
+            now = time.monotonic()
+            if now < due:
+                time.sleep(min(due - now, COMMIT_EVERY_S))
+            elif now - started >= BATCH_S:
+                break
+            else:
+                loaded.step(step)
+                due, unsaved = max(due + gap_s, now - COMMIT_EVERY_S), True
+            if self._cold or time.monotonic() - looked >= COMMIT_EVERY_S:
+                if unsaved:
+                    loaded.life.commit()
+                if self._cold:
+                    loaded = self.load(loaded.journal.head.golem_id, watch)
+                loaded.step(Step.READ_INBOX)
+                looked, unsaved = time.monotonic(), False
+                if stop():
+                    break
+            if next_step(loaded.life) is not step:
+                break
+        if unsaved:
+            loaded.life.commit()
+        return loaded
+
+    def _is_killed(self, golem_id: str) -> bool:
+        with suppress(StoreUnavailable), self._database.read() as connection:
+            lineage = lineages.find(connection, lineages.name_of(connection, golem_id) or "")
+            return lineage is not None and lineage.killed
+        return False

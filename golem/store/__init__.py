@@ -1,0 +1,1 @@
+"""SQL is the truth: the tables, their migrations, and the journal that a durable life commits to."""

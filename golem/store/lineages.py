@@ -1,0 +1,138 @@
+"""Founding lineages, finding them, and loading their Golems."""
+
+import time
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from golem.core.candles import Candle
+from golem.core.charter import Charter
+from golem.core.errors import BadInput, GolemError
+from golem.core.payloads import Stage
+from golem.core.state import GolemState
+from golem.core.windows import Windows
+from golem.markets.pinning import pack, pin, unpack
+from golem.store.codec import decode, encode
+from golem.store.database import Database
+from golem.store.journal import Head, insert_golem
+from golem.store.series import load_windows
+from golem.store.tables import candle_sets, golems, lineages
+
+_VERSION_AND_PACE = (
+    select(golems.c.version, lineages.c.pace)
+    .join(lineages, lineages.c.name == golems.c.lineage)
+    .where(golems.c.id == bindparam("golem"))
+)
+
+
+class NameTaken(BadInput):
+    """A lineage of that name exists."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lineage:
+    name: str
+    charter: Charter
+    fingerprint: str
+    pace: float
+    newest_id: str
+    killed: bool
+    ended: bool
+
+
+@dataclass(frozen=True, slots=True)
+class StoredGolem:
+    head: Head
+    state: GolemState
+    committed_at: float
+    trouble: str | None
+
+
+def found(
+    database: Database, charter: Charter, fingerprint: str, pace: float, founder: GolemState, candles: Sequence[Candle]
+) -> None:
+    row = {
+        "name": charter.name,
+        "charter": encode(charter),
+        "fingerprint": fingerprint,
+        "pace": pace,
+        "founded_at": time.time(),
+        "newest_id": founder.identity.golem_id,
+    }
+    pinned = {"sha256": charter.market.candles_sha256, "packed": zlib.compress(pack(candles), 1)}
+    try:
+        with database.write() as connection:
+            connection.execute(insert(lineages), row)
+            insert_golem(connection, charter.name, founder, Windows.empty(charter.market.candle_s))
+            if candles:
+                connection.execute(database.upsert(candle_sets), pinned)
+    except IntegrityError:
+        raise NameTaken(f"There is already a lineage named {charter.name}. Choose another name.") from None
+
+
+def find(connection: Connection, name: str) -> Lineage | None:
+    row = connection.execute(select(lineages).where(lineages.c.name == name)).first()
+    return _lineage(row) if row else None
+
+
+def every(connection: Connection) -> list[Lineage]:
+    return [_lineage(row) for row in connection.execute(select(lineages).order_by(lineages.c.founded_at))]
+
+
+def name_of(connection: Connection, golem_id: str) -> str | None:
+    return connection.execute(select(golems.c.lineage).where(golems.c.id == golem_id)).scalar()
+
+
+def living(connection: Connection) -> list[tuple[str, str]]:
+    """The id and lineage of every Golem that is not dead."""
+    query = select(golems.c.id, golems.c.lineage).where(golems.c.lifecycle != Stage.DEAD.value)
+    return [(row.id, row.lineage) for row in connection.execute(query)]
+
+
+def set_pace(connection: Connection, name: str, pace: float) -> None:
+    connection.execute(update(lineages).where(lineages.c.name == name), {"pace": pace})
+
+
+def note_trouble(connection: Connection, golem_id: str, trouble: str) -> None:
+    connection.execute(update(golems).where(golems.c.id == golem_id), {"trouble": trouble})
+
+
+def version_and_pace(connection: Connection, golem_id: str) -> tuple[int, float] | None:
+    row = connection.execute(_VERSION_AND_PACE, {"golem": golem_id}).first()
+    return (row.version, row.pace) if row else None
+
+
+def golem(connection: Connection, golem_id: str) -> StoredGolem:
+    return _golem(connection.execute(select(golems).where(golems.c.id == golem_id)).one())
+
+
+def generations(connection: Connection, name: str) -> list[StoredGolem]:
+    query = select(golems).where(golems.c.lineage == name).order_by(golems.c.generation)
+    return [_golem(row) for row in connection.execute(query)]
+
+
+def windows_of(connection: Connection, lineage: Lineage, golem_id: str) -> Windows:
+    return load_windows(connection, golem_id, lineage.charter.market.candle_s)
+
+
+def pinned_candles(database: Database, sha256: str) -> list[Candle]:
+    with database.read() as connection:
+        packed = connection.execute(select(candle_sets.c.packed).where(candle_sets.c.sha256 == sha256)).scalar_one()
+    candles = unpack(zlib.decompress(packed))
+    if pin(candles) != sha256:
+        raise GolemError(f"The stored candles {sha256[:12]} do not match their hash. Restore a backup.")
+    return candles
+
+
+def _lineage(row: Row[Any]) -> Lineage:
+    charter = decode(Charter, row.charter)
+    return Lineage(row.name, charter, row.fingerprint, row.pace, row.newest_id, row.killed, row.ended)
+
+
+def _golem(row: Row[Any]) -> StoredGolem:
+    head = Head(row.id, row.lineage, row.version, row.audit_seq, row.audit_hash, row.busy_s)
+    return StoredGolem(head, decode(GolemState, row.state), row.committed_at, row.trouble)

@@ -1,0 +1,69 @@
+"""Reading what lives have committed: the ledger, trades, events and documents."""
+
+from collections.abc import Collection
+from itertools import groupby
+from typing import Any, Final, TypeVar
+
+from sqlalchemy import Connection, select
+
+from golem.core.events import living, trading
+from golem.core.events.event import CATALOGUE, Envelope
+from golem.core.trading.ledger import Entry, Line
+from golem.core.trading.orders import Fill
+from golem.core.trading.positions import Trade
+from golem.store import tables
+from golem.store.codec import decode
+
+LEDGER_KIND: Final = "ledger"  # of the audit record that mirrors a ledger entry
+_EVENT_MODULES: Final = (living, trading)  # importing them fills the catalogue
+_T = TypeVar("_T")
+
+
+def ledger_rows(lineage: str, golem_id: str, entry: Entry) -> list[dict[str, Any]]:
+    shared = {"lineage": lineage, "entry": entry.seq, "golem_id": golem_id, "time_s": entry.time_s, "kind": entry.kind}
+    return [
+        {**shared, "line": line, "order_id": entry.order_id, "account": account, "asset": asset, "amount": str(amount)}
+        for line, (account, asset, amount) in enumerate(entry.lines)
+    ]
+
+
+def entries(connection: Connection, lineage: str) -> list[Entry]:
+    ledger, fills = tables.ledger, tables.fills
+    bodies = {row.entry: row.body for row in connection.execute(select(fills).where(fills.c.lineage == lineage))}
+    rows = connection.execute(select(ledger).where(ledger.c.lineage == lineage).order_by(ledger.c.entry, ledger.c.line))
+    found = []
+    for seq, group in groupby(rows.all(), key=lambda row: row.entry):
+        parts = list(group)
+        lines = tuple(Line(part.account, part.asset, int(part.amount)) for part in parts)
+        fill = decode(Fill, bodies[seq]) if seq in bodies else None
+        found.append(Entry(seq, parts[0].time_s, parts[0].kind, lines, parts[0].order_id, fill))
+    return found
+
+
+def trades(
+    connection: Connection, lineage: str, golem_id: str | None = None, between_s: tuple[int, int] | None = None
+) -> list[Trade]:
+    table = tables.trades
+    query = select(table.c.body).where(table.c.lineage == lineage).order_by(table.c.id)
+    if golem_id:
+        query = query.where(table.c.golem_id == golem_id)
+    if between_s:
+        query = query.where(table.c.exit_s.between(*between_s))
+    return [decode(Trade, body) for body in connection.execute(query).scalars().all()]
+
+
+def events(
+    connection: Connection, golem_id: str, types: Collection[str], after: int = 0, newest: int | None = None
+) -> list[Envelope]:
+    table = tables.events
+    query = select(table).where(table.c.golem_id == golem_id, table.c.sequence > after, table.c.type.in_(types))
+    rows = connection.execute(query.order_by(table.c.sequence.desc()).limit(newest)).all()
+    return [
+        Envelope(row.sequence, row.tick, row.time_s, decode(CATALOGUE[row.type], row.payload)) for row in rows[::-1]
+    ]
+
+
+def document(connection: Connection, golem_id: str, kind: str, record: type[_T]) -> _T | None:
+    table = tables.documents
+    body = connection.execute(select(table.c.body).where(table.c.golem_id == golem_id, table.c.kind == kind)).scalar()
+    return decode(record, body) if body else None

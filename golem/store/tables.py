@@ -1,0 +1,181 @@
+"""The tables. Exact amounts are stored as text, since 10^-18ths overflow a 64-bit column.
+
+Queries use SQLAlchemy Core on these tables: a SQLModel session costs more than ten times as much per tick.
+"""
+
+from typing import Final
+
+from sqlalchemy import BigInteger, Double, Index, MetaData, Table, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+METADATA: Final = MetaData()
+
+
+class Row(SQLModel):
+    metadata = METADATA
+
+
+class LineageRow(Row, table=True):
+    __tablename__ = "lineages"
+    name: str = Field(primary_key=True)
+    charter: str
+    fingerprint: str
+    pace: float = Field(sa_type=Double)  # a replay's ticks a second; 0 is as fast as it can
+    founded_at: float = Field(sa_type=Double)
+    newest_id: str
+    killed: bool = False
+    ended: bool = False
+
+
+class GolemRow(Row, table=True):
+    __tablename__ = "golems"
+    id: str = Field(primary_key=True)
+    lineage: str = Field(index=True)
+    generation: int
+    version: int = Field(sa_type=BigInteger)
+    lifecycle: str = Field(index=True)
+    state: str
+    audit_seq: int = Field(sa_type=BigInteger)
+    audit_hash: str
+    busy_s: float = Field(sa_type=Double)  # spent in its steps
+    committed_at: float = Field(sa_type=Double)
+    trouble: str | None = None  # why the last attempt at a step failed; the next commit clears it
+
+
+class WindowRow(Row, table=True):
+    """The points that one commit added to a series."""
+
+    __tablename__ = "windows"
+    golem_id: str = Field(primary_key=True)
+    series: str = Field(primary_key=True)
+    total: int = Field(primary_key=True, sa_type=BigInteger)  # points ever added, these included
+    points: bytes
+
+
+class CandleSetRow(Row, table=True):
+    __tablename__ = "candle_sets"
+    sha256: str = Field(primary_key=True)
+    packed: bytes
+
+
+class LedgerRow(Row, table=True):
+    __tablename__ = "ledger"
+    lineage: str = Field(primary_key=True)
+    entry: int = Field(primary_key=True, sa_type=BigInteger)
+    line: int = Field(primary_key=True)
+    golem_id: str
+    time_s: int = Field(sa_type=BigInteger)
+    kind: str
+    order_id: str | None
+    account: str
+    asset: str
+    amount: str
+
+
+class FillRow(Row, table=True):
+    __tablename__ = "fills"
+    lineage: str = Field(primary_key=True)
+    entry: int = Field(primary_key=True, sa_type=BigInteger)
+    body: str
+
+
+class OrderRow(Row, table=True):
+    __tablename__ = "orders"
+    id: str = Field(primary_key=True)
+    lineage: str = Field(index=True)
+    status: str
+    body: str
+
+
+class TradeRow(Row, table=True):
+    __tablename__ = "trades"
+    __table_args__ = (Index("ix_trades_lineage_exit_s", "lineage", "exit_s"),)
+    id: int | None = Field(default=None, primary_key=True)
+    lineage: str
+    golem_id: str = Field(index=True)
+    exit_s: int = Field(sa_type=BigInteger)
+    body: str
+
+
+class EventRow(Row, table=True):
+    __tablename__ = "events"
+    golem_id: str = Field(primary_key=True)
+    sequence: int = Field(primary_key=True, sa_type=BigInteger)
+    tick: int = Field(sa_type=BigInteger)
+    time_s: int = Field(sa_type=BigInteger)
+    type: str
+    routine: bool
+    payload: str
+
+
+class AuditRow(Row, table=True):
+    __tablename__ = "audit"
+    golem_id: str = Field(primary_key=True)
+    seq: int = Field(primary_key=True, sa_type=BigInteger)
+    timestamp: int = Field(sa_type=BigInteger)
+    kind: str
+    payload: str
+    prev_hash: str
+    hash: str
+
+
+class DocumentRow(Row, table=True):
+    """A testament, a tombstone or a shutdown manifest. Each seals the audit chain as it then stood."""
+
+    __tablename__ = "documents"
+    golem_id: str = Field(primary_key=True)
+    kind: str = Field(primary_key=True)
+    body: str
+    audit_seq: int = Field(sa_type=BigInteger)
+    audit_hash: str
+
+
+class CommandRow(Row, table=True):
+    __tablename__ = "commands"
+    __table_args__ = (UniqueConstraint("lineage", "request_id"), Index("ix_commands_waiting", "lineage", "accepted"))
+    id: int | None = Field(default=None, primary_key=True)
+    lineage: str
+    request_id: str
+    kind: str
+    argument: str
+    posted_at: float = Field(sa_type=Double)
+    accepted: bool | None = None  # None until it is answered
+    answer: str | None = None
+
+
+class PaperWalletRow(Row, table=True):
+    __tablename__ = "paper_wallets"
+    address: str = Field(primary_key=True)
+    approved: bool
+    balances: str
+
+
+class PaperRequestRow(Row, table=True):
+    __tablename__ = "paper_requests"
+    address: str = Field(primary_key=True)
+    request_id: str = Field(primary_key=True)
+    report: str
+
+
+class PaperIdentityRow(Row, table=True):
+    __tablename__ = "paper_identities"
+    id: int | None = Field(default=None, primary_key=True)
+    golem_id: str = Field(unique=True)
+    active: bool
+
+
+lineages: Final[Table] = METADATA.tables["lineages"]
+golems: Final[Table] = METADATA.tables["golems"]
+windows: Final[Table] = METADATA.tables["windows"]
+candle_sets: Final[Table] = METADATA.tables["candle_sets"]
+ledger: Final[Table] = METADATA.tables["ledger"]
+fills: Final[Table] = METADATA.tables["fills"]
+orders: Final[Table] = METADATA.tables["orders"]
+trades: Final[Table] = METADATA.tables["trades"]
+events: Final[Table] = METADATA.tables["events"]
+audit: Final[Table] = METADATA.tables["audit"]
+documents: Final[Table] = METADATA.tables["documents"]
+commands: Final[Table] = METADATA.tables["commands"]
+paper_wallets: Final[Table] = METADATA.tables["paper_wallets"]
+paper_requests: Final[Table] = METADATA.tables["paper_requests"]
+paper_identities: Final[Table] = METADATA.tables["paper_identities"]
