@@ -1,0 +1,1 @@
+"""Temporal activities. They only load, call golem, and commit."""

@@ -1,0 +1,88 @@
+"""Giving a Golem a command. It is in SQL before Temporal hears of it, so it holds with everything else down."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Final
+
+from golem.control.cluster import ClusterUnavailable
+from golem.control.founding import wake
+from golem.control.inspection import locate
+from golem.control.settings import Settings
+from golem.control.vigil import is_stack_down
+from golem.core.errors import BadInput
+from golem.core.money import parse_amount
+from golem.core.payloads import Command, CommandKind
+from golem.core.ports import Answer
+from golem.core.steering import parse_steer
+from golem.core.trading.cage.limits import parse_limit
+from golem.store import inbox, lineages
+from golem.store.database import Database
+from golem.store.lineages import Lineage
+
+POLL_S: Final = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    name: str
+    golem_id: str
+    request_id: str
+    obstacle: str | None = None  # why nothing can answer it for now
+
+
+def post(
+    database: Database, name: str, kind: CommandKind, argument: str = "", request_id: str | None = None
+) -> Receipt:
+    command = Command(request_id or str(uuid.uuid4()), kind, argument)
+    with database.read() as connection:
+        lineage, golem_id = locate(connection, name)
+    if golem_id != lineage.newest_id and not kind.ends_lineage:
+        raise BadInput(f"{golem_id} is dead. Its lineage, {lineage.name}, has gone on to {lineage.newest_id}.")
+    _check(lineage, command)
+    with database.write() as connection:
+        return Receipt(lineage.name, inbox.post(connection, lineage.name, [command]), command.request_id)
+
+
+def announce(settings: Settings, database: Database, receipts: Sequence[Receipt]) -> list[Receipt]:
+    """Wake the Golems, so that they do not wait for their next step to find the commands."""
+    try:
+        wake(settings, [(each.golem_id, each.name) for each in receipts if not answer_to(database, each)])
+        obstacle = "No worker is running." if is_stack_down(settings) else None
+    except ClusterUnavailable as failure:
+        obstacle = str(failure)
+    return [replace(receipt, obstacle=obstacle) for receipt in receipts]
+
+
+def answer_to(database: Database, receipt: Receipt, patience_s: float = 0) -> Answer | None:
+    deadline = time.monotonic() + patience_s
+    while True:
+        with database.read() as connection:
+            accepted, text = inbox.answer_row(connection, receipt.name, receipt.request_id) or (None, None)
+        if accepted is not None:
+            return Answer(receipt.request_id, accepted, text or "")
+        if time.monotonic() >= deadline:
+            return None
+        time.sleep(POLL_S)
+
+
+def has_ended(database: Database, name: str, patience_s: float = 0) -> bool:
+    deadline = time.monotonic() + patience_s
+    while True:
+        with database.read() as connection:
+            lineage = lineages.find(connection, name)
+        if (ended := lineage is not None and lineage.ended) or time.monotonic() >= deadline:
+            return ended
+        time.sleep(POLL_S)
+
+
+def _check(lineage: Lineage, command: Command) -> None:
+    """Refuse now what the Golem would refuse later, since later may be days away."""
+    if command.kind is CommandKind.STEER:
+        parse_steer(command.argument, lineage.charter.strategy.parameters)
+    elif command.kind is CommandKind.LIMIT:
+        name, _, value = command.argument.partition("=")
+        parse_limit(name.strip(), value)
+    elif command.kind in (CommandKind.TOP_UP, CommandKind.DEPOSIT, CommandKind.WITHDRAW):
+        parse_amount(command.argument)

@@ -1,0 +1,109 @@
+"""Checking an installation, and saying what to do about each thing that is wrong."""
+
+import asyncio
+import shutil
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Final, Literal
+
+from golem.control import inspection
+from golem.control.cluster import Cluster, ClusterUnavailable
+from golem.control.home import folder, open_database
+from golem.control.settings import Settings
+from golem.control.stack.processes import find_server
+from golem.control.stack.temporal_cli import find_cli
+from golem.control.vigil import is_stack_down, silence_s
+from golem.core.calendar import duration_text
+from golem.core.errors import GolemError
+from golem.store.schema import FORMATS
+
+LOW_DISK_BYTES: Final = 200 * 2**20
+
+Verdict = tuple[Literal["ok", "note", "problem"], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    check: str
+    level: str
+    detail: str
+
+
+def examine(settings: Settings) -> list[Finding]:
+    findings = []
+    for name, check in _CHECKS.items():
+        try:
+            findings.append(Finding(name, *check(settings)))
+        except GolemError as failure:
+            findings.append(Finding(name, "problem", str(failure)))
+    return findings
+
+
+def _home(settings: Settings) -> Verdict:
+    free = shutil.disk_usage(folder(settings)).free
+    if free < LOW_DISK_BYTES:
+        return "problem", f"{settings.home} has only {free >> 20} MiB free. A Golem that cannot save does not trade."
+    return "ok", f"{settings.home}, {free / 2**30:.1f} GiB free"
+
+
+def _database(settings: Settings) -> Verdict:
+    database = open_database(settings)
+    with database.write() as connection:
+        state = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() if database.is_sqlite else "ok"
+    if state != "ok":
+        return "problem", f"{database.label} is damaged: {state}"
+    return "ok", f"{database.label}, format {FORMATS[-1]}"
+
+
+def _temporal_cli(settings: Settings) -> Verdict:
+    if settings.temporal_address:
+        return "ok", "not needed with GOLEM_TEMPORAL_ADDRESS"
+    if (cli := find_cli(settings.cache)) is None:
+        return "note", "not installed yet; golem run or golem up installs it"
+    try:
+        version = subprocess.run([cli, "--version"], capture_output=True, text=True, timeout=20, check=True).stdout
+    except (OSError, subprocess.SubprocessError) as failure:
+        return "problem", f"{cli} does not run ({failure}). Remove it, and Golem installs its own."
+    return "ok", f"{cli}: {version.strip()}"
+
+
+def _stack(settings: Settings) -> Verdict:
+    if not settings.temporal_address and not find_server(settings.home):
+        return "note", "not running; golem up starts it"
+
+    async def pollers() -> list[str]:
+        return await (await Cluster.connect(settings)).pollers()
+
+    try:
+        workers = asyncio.run(pollers())
+    except ClusterUnavailable as failure:
+        return "problem", str(failure)
+    if not workers or is_stack_down(settings):
+        return "problem", "Temporal answers, but no worker is running. golem up starts one."
+    return "ok", "Temporal answers, and a worker is polling"
+
+
+def _golems(settings: Settings) -> Verdict:
+    living, down = inspection.statuses(open_database(settings), living_only=True), is_stack_down(settings)
+    problems = []
+    for status in living:
+        golem_id, money = status.snapshot.identity.golem_id, status.snapshot.performance
+        if money.strategy.fault:
+            problems.append(f"{golem_id}'s strategy has stopped; golem status shows why.")
+        if status.golem.trouble:
+            problems.append(f"{golem_id}: {status.golem.trouble}")
+        if down and money.positions:
+            problems.append(f"{golem_id} holds a position that nothing is watching. Run golem up.")
+        elif not down and (quiet_s := silence_s(status)):
+            problems.append(f"{golem_id} has taken no step for {duration_text(quiet_s)}.")
+    return ("problem", " ".join(problems)) if problems else ("ok", f"{len(living)} alive")
+
+
+_CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
+    "home": _home,
+    "database": _database,
+    "temporal cli": _temporal_cli,
+    "stack": _stack,
+    "golems": _golems,
+}

@@ -1,0 +1,91 @@
+"""Starting a lineage, or finding the one that the same command started before."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from golem.assembly.planning import Plan, fingerprint, seeded_secret
+from golem.control.cluster import Cluster
+from golem.control.settings import Settings
+from golem.core import bounds
+from golem.core.errors import BadInput
+from golem.core.state import founder
+from golem.store import lineages
+from golem.store.database import Database
+from golem.store.lineages import Lineage, NameTaken
+
+
+@dataclass(frozen=True, slots=True)
+class Founding:
+    lineage: Lineage
+    is_new: bool
+
+
+def check_pace(pace: float | None, is_replay: bool) -> None:
+    if pace is not None and pace != 0 and not bounds.PACE_LOW <= pace <= bounds.PACE_HIGH:
+        raise BadInput(
+            f"--pace must be from {bounds.PACE_LOW} to {bounds.PACE_HIGH:,} ticks a second, or 0 for no limit."
+        )
+    if pace and not is_replay:
+        raise BadInput("--pace applies to a replay. A live market keeps its own time.")
+
+
+def found(database: Database, plan: Plan, pace: float) -> Lineage:
+    charter = plan.charter
+    check_pace(pace, charter.market.is_replay)
+    lineages.found(database, charter, fingerprint(charter), pace, founder(charter, plan.root_secret), plan.candles)
+    with database.read() as connection:
+        lineage = lineages.find(connection, charter.name)
+    assert lineage is not None
+    return lineage
+
+
+def found_or_find(database: Database, plan: Plan, pace: float, fresh: bool) -> Founding:
+    """A fresh start takes the next free name (alice-2, alice-3), so that no record is ever overwritten."""
+    newest = None
+    with database.read() as connection:
+        for number in count(1):
+            name = plan.charter.name if number == 1 else f"{plan.charter.name}-{number}"
+            if (taken := lineages.find(connection, name)) is None:
+                break
+            if taken.fingerprint == fingerprint(plan.charter):
+                newest = taken
+    if newest and not (fresh and newest.ended):
+        return Founding(newest, is_new=False)
+    if name != plan.charter.name and not fresh:
+        raise BadInput(
+            f"{plan.charter.name} was founded with other settings, data or code. Give --name alone to resume it as "
+            "it is, or add --fresh to start these under a new name."
+        )
+    try:
+        return Founding(found(database, plan.renamed(name), pace), is_new=True)
+    except NameTaken:  # the same command, run twice at once
+        return found_or_find(database, plan, pace, fresh=False)
+
+
+def again(database: Database, lineage: Lineage, pace: float | None) -> Founding:
+    """A fresh start on a stored lineage's own charter and candles."""
+    charter, sha256 = lineage.charter, lineage.charter.market.candles_sha256
+    if sha256 is None:
+        raise BadInput(f"{lineage.name} ran on a live market. To start anew, give its flags again with --fresh.")
+    plan = Plan(charter, lineages.pinned_candles(database, sha256), seeded_secret(charter.seed), named=True)
+    return found_or_find(database, plan, lineage.pace if pace is None else pace, fresh=True)
+
+
+def set_pace(database: Database, lineage: Lineage, pace: float) -> None:
+    check_pace(pace, lineage.charter.market.is_replay)
+    with database.write() as connection:
+        lineages.set_pace(connection, lineage.name, pace)
+
+
+def wake(settings: Settings, golems: Sequence[tuple[str, str]]) -> None:
+    """Start each (id, lineage)'s workflow, or tell the running one to read its inbox. Raises ClusterUnavailable."""
+
+    async def call() -> None:
+        cluster = await Cluster.connect(settings)
+        for golem_id, name in golems:
+            await cluster.wake(golem_id, name)
+
+    if golems:
+        asyncio.run(call())

@@ -1,0 +1,30 @@
+"""A home: the folder, and the database, that hold one installation's Golems."""
+
+from pathlib import Path
+
+from golem.control.settings import Settings
+from golem.core.errors import BadInput
+from golem.store.database import Database, sqlite_url
+from golem.store.schema import bring_up_to_date
+
+
+def folder(settings: Settings, name: str = "") -> Path:
+    """The home, or a folder in it. Only its owner can enter one that Golem creates."""
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (settings.home / name).mkdir(mode=0o700, exist_ok=True)
+    except OSError as failure:
+        raise BadInput(f"Cannot use {settings.home} as GOLEM_HOME: {failure.strerror}.") from None
+    return settings.home / name
+
+
+def connect_database(settings: Settings) -> Database:
+    if settings.database_url:
+        return Database(settings.database_url.get_secret_value())
+    return Database(sqlite_url(folder(settings) / "golem.db"))
+
+
+def open_database(settings: Settings) -> Database:
+    database = connect_database(settings)
+    bring_up_to_date(database)
+    return database

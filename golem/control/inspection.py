@@ -1,0 +1,143 @@
+"""Looking at Golems. It all reads SQL, so it works with the stack down."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from golem.assembly.manifest import suggestion
+from golem.core.calendar import DAY_S
+from golem.core.death.testament import Testament
+from golem.core.errors import BadInput
+from golem.core.events.event import CATALOGUE, Envelope
+from golem.core.results import Result, summarise
+from golem.core.snapshot.build import snapshot_of
+from golem.core.snapshot.components import Snapshot
+from golem.core.state import golem_id_of
+from golem.core.trading.ledger import Entry
+from golem.core.trading.positions import Trade
+from golem.core.visibility import Visibility
+from golem.store import lineages, records
+from golem.store.database import Database
+from golem.store.lineages import Lineage, StoredGolem
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    lineage: Lineage
+    golem: StoredGolem
+    snapshot: Snapshot
+
+
+def locate(connection: Connection, name: str) -> tuple[Lineage, str]:
+    """A lineage's name means its newest Golem, and a Golem's id means that one."""
+    if name.isascii() and name.isprintable():
+        if lineage := lineages.find(connection, name):
+            return lineage, lineage.newest_id
+        if lineage := lineages.find(connection, lineages.name_of(connection, name) or ""):
+            return lineage, name
+    known = [each.name for each in lineages.every(connection)]
+    raise BadInput(f"There is no Golem named {name[:60]!r}.{suggestion(name, known)} golem list shows them all.")
+
+
+def find(database: Database, name: str) -> Lineage | None:
+    with database.read() as connection:
+        return lineages.find(connection, name)
+
+
+def status(database: Database, name: str) -> Status:
+    with database.read() as connection:
+        return _status(connection, *locate(connection, name))
+
+
+def living_names(database: Database) -> list[str]:
+    with database.read() as connection:
+        return sorted(name for _, name in lineages.living(connection))
+
+
+def statuses(database: Database, living_only: bool = False) -> list[Status]:
+    with database.read() as connection:
+        every = lineages.every(connection)
+    return [status(database, lineage.name) for lineage in every if not (living_only and lineage.ended)]
+
+
+def trouble(database: Database, name: str) -> str | None:
+    """Why a Golem's current step keeps failing, if it does."""
+    with database.read() as connection:
+        return lineages.golem(connection, locate(connection, name)[1]).trouble
+
+
+def trades(database: Database, name: str) -> list[Trade]:
+    """A lineage's round trips, or those that one Golem closed."""
+    with database.read() as connection:
+        lineage, golem_id = locate(connection, name)
+        return records.trades(connection, lineage.name, None if name == lineage.name else golem_id)
+
+
+def fills(database: Database, name: str) -> list[Entry]:
+    with database.read() as connection:
+        lineage, golem_id = locate(connection, name)
+        found = [entry for entry in records.entries(connection, lineage.name) if entry.fill]
+    return [entry for entry in found if name == lineage.name or str(entry.order_id).startswith(f"{golem_id}/")]
+
+
+def result(database: Database, name: str) -> Result:
+    with database.read() as connection:
+        lineage, _ = locate(connection, name)
+        golems = lineages.generations(connection, lineage.name)
+        entries, closed = records.entries(connection, lineage.name), records.trades(connection, lineage.name)
+    busy_s = sum(golem.head.busy_s for golem in golems)
+    return summarise(lineage.charter, [golem.state for golem in golems], entries, closed, busy_s)
+
+
+def testament(database: Database, name: str) -> Testament:
+    """For a lineage, the newest that has been written."""
+    with database.read() as connection:
+        for golem_id in reversed(_ids(connection, name)):
+            if found := records.document(connection, golem_id, "testament", Testament):
+                return found
+    raise BadInput(f"{name} has no testament: one is written at death.")
+
+
+def owners_event_types(routine: bool) -> list[str]:
+    kinds = CATALOGUE.values()
+    return [kind.type for kind in kinds if kind.visibility <= Visibility.OWNER and (routine or not kind.routine)]
+
+
+class EventReader:
+    """Reads a lineage's events, or one Golem's, in order. Each call goes on from the last."""
+
+    def __init__(self, database: Database, name: str, types: Collection[str]) -> None:
+        self._database = database
+        self._name = name
+        self._types = types
+        self._golem_index = 0
+        self._after = 0
+
+    def read(self, newest: int | None = None) -> list[tuple[str, Envelope]]:
+        found: list[tuple[str, Envelope]] = []
+        with self._database.read() as connection:
+            ids = _ids(connection, self._name)
+            for index in range(len(ids) - 1, self._golem_index - 1, -1):
+                after = self._after if index == self._golem_index else 0
+                room = None if newest is None else newest - len(found)
+                found[:0] = [
+                    (ids[index], each) for each in records.events(connection, ids[index], self._types, after, room)
+                ]
+        if found:
+            self._golem_index, self._after = ids.index(found[-1][0]), found[-1][1].sequence
+        return found
+
+
+def _ids(connection: Connection, name: str) -> list[str]:
+    lineage, golem_id = locate(connection, name)
+    if name != lineage.name:
+        return [golem_id]
+    return [golem_id_of(name, generation) for generation in range(int(golem_id.rpartition("-g")[2]) + 1)]
+
+
+def _status(connection: Connection, lineage: Lineage, golem_id: str) -> Status:
+    golem = lineages.golem(connection, golem_id)
+    now_s, windows = golem.state.estate.now_s, lineages.windows_of(connection, lineage, golem_id)
+    recent = records.trades(connection, lineage.name, between_s=(now_s - 30 * DAY_S, now_s))
+    return Status(lineage, golem, snapshot_of(lineage.charter, golem.state, windows, recent))

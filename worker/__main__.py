@@ -1,0 +1,28 @@
+"""python -m worker: run Golems until told to stop. Settings come from the GOLEM_ environment variables."""
+
+import argparse
+import asyncio
+import logging
+import sys
+
+from golem.control.settings import load_settings
+from golem.core.errors import BadInput, GolemError
+from worker.serve import serve
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m worker", description=__doc__)
+    parser.add_argument("--stack", nargs=2, metavar=("HOME", "ADDRESS"), help="marks a worker of Golem's local stack")
+    stack = parser.parse_args().stack
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s %(message)s")
+    logging.getLogger("alembic").setLevel(logging.WARNING)
+    try:
+        asyncio.run(serve(load_settings(), stack[1] if stack else None))
+    except GolemError as failure:
+        print(failure, file=sys.stderr)
+        return 2 if isinstance(failure, BadInput) else 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,36 @@
+"""Building the Temporal worker."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from typing import Final
+
+from temporalio.client import Client
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from activities.life import life_activities
+from golem.assembly.runner import Runner
+from golem.store.database import Database
+from workflows.life import Life
+from workflows.thanatopsis import Thanatopsis
+
+WORKFLOWS: Final = (Life, Thanatopsis)
+SANDBOX: Final = SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules("golem"))
+CONCURRENT_STEPS: Final = 256  # a paced replay holds one nearly all the time
+
+
+def build_worker(client: Client, queue: str, database: Database, runner: Runner, draining: threading.Event) -> Worker:
+    return Worker(
+        client,
+        task_queue=queue,
+        workflows=WORKFLOWS,
+        workflow_runner=SANDBOX,
+        activities=life_activities(database, runner, draining),
+        activity_executor=ThreadPoolExecutor(CONCURRENT_STEPS),
+        max_concurrent_activities=CONCURRENT_STEPS,
+        # These two set how soon another worker takes over from one that has died.
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        max_heartbeat_throttle_interval=timedelta(seconds=0.5),
+        graceful_shutdown_timeout=timedelta(seconds=2),
+    )
