@@ -1,0 +1,3 @@
+from golem.cli.main import main
+
+main()

@@ -1,0 +1,85 @@
+"""The flags that describe a lineage, shared by backtest, run and create."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from golem.assembly.planning import Plan
+
+Name = Annotated[str, Argument(help="A lineage (alice), or one of its Golems (alice-g0).", show_default=False)]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
+TradesFile = Annotated[Path | None, Option("--trades", metavar="FILE", help="Write the round trips to a CSV file.")]
+Pace = Annotated[
+    float | None,
+    Option(metavar="TICKS_PER_S", help="How fast a replay goes. 0 is as fast as it can.", show_default=False),
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, its costs and its limits, and start nothing.")]
+
+
+@dataclass(frozen=True)
+class LifeFlags:
+    name: Annotated[str | None, Option(help="The lineage's name.")] = None
+    data: Annotated[Path | None, Option(metavar="FILE", help="Replay a CSV file of candles, gzipped or not.")] = None
+    market: Annotated[str | None, Option(help="synthetic (the default), or synthetic:live for real time.")] = None
+    template: Annotated[
+        str | None, Option(help="sma-cross (the default), trend-following, eth-dca or market-observer.")
+    ] = None
+    strategy: Annotated[Path | None, Option(metavar="FILE.py", help="Your own strategy.")] = None
+    manifest: Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags beat it.")] = None
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="A parameter, a limit or a manifest field.")
+    ] = None
+    capital: Annotated[float | None, Option(envvar="GOLEM_CAPITAL", metavar="USD", help="Money to trade.")] = None
+    credit: Annotated[float | None, Option(envvar="GOLEM_CREDIT", metavar="USD", help="Each Golem's budget.")] = None
+    fee_bps: Annotated[float | None, Option(envvar="GOLEM_FEE_BPS", help="The fee on each side. Default 10.")] = None
+    slippage_bps: Annotated[float | None, Option(envvar="GOLEM_SLIPPAGE_BPS", help="On each side. Default 5.")] = None
+    seed: Annotated[int | None, Option(envvar="GOLEM_SEED", help="Fixes every random draw. Default 0.")] = None
+    venue: Annotated[str | None, Option(help="paper, the only one so far.")] = None
+    start: Annotated[str | None, Option("--from", metavar="DATE", help="The first candle's time, in UTC.")] = None
+    end: Annotated[str | None, Option("--to", metavar="DATE", help="Stop before this time.")] = None
+    immortal: Annotated[bool, Option("--immortal", help="Run the clocks, but never die of them.")] = False
+    strict_mortality: Annotated[
+        bool, Option("--strict-mortality", help="Stop buying when weak, and sell everything at each death.")
+    ] = False
+    no_respawn: Annotated[bool, Option("--no-respawn", help="End at the first death.")] = False
+    no_learning: Annotated[bool, Option("--no-learning", help="Never let a learned rule touch a trade.")] = False
+    plain: Annotated[bool, Option("--plain", help="The strategy alone: no mortality, stops or limits.")] = False
+
+    @property
+    def describes_a_lineage(self) -> bool:
+        """Whether anything was given besides a name."""
+        return self != LifeFlags(name=self.name)
+
+    def plan(self) -> "Plan":
+        from golem.assembly.manifest import overlay, read_manifest
+        from golem.assembly.planning import make_plan
+
+        given = {name: value for name, value in asdict(self).items() if value is not None and value is not False}
+        settings, manifest = given.pop("settings", ()), given.pop("manifest", None)
+        for flag, field in (("template", "template_id"), ("venue", "network"), ("start", "from"), ("end", "to")):
+            if flag in given:
+                given[field] = given.pop(flag)
+        for flag, field, value in (("no_respawn", "auto_respawn", False), ("no_learning", "learning", "off")):
+            if given.pop(flag, False):
+                given[field] = value
+        return make_plan(overlay(read_manifest(manifest) if manifest else {}, given), settings)
+
+
+def with_life_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of LifeFlags in place of a command's first parameter."""
+    shared, own = inspect.signature(LifeFlags).parameters, list(inspect.signature(command).parameters.values())[1:]
+
+    @functools.wraps(command)
+    def gather(**given: Any) -> None:
+        command(LifeFlags(**{flag.name: given.pop(flag.name) for flag in fields(LifeFlags)}), **given)
+
+    parameters = [*shared.values(), *own]
+    vars(gather)["__signature__"] = inspect.Signature(parameters)
+    gather.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return gather

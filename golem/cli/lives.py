@@ -1,0 +1,98 @@
+"""Commands that start a life: run, backtest and create."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+
+from golem.cli.flags import AsJson, DryRun, LifeFlags, Pace, TradesFile, with_life_flags
+
+app = typer.Typer()
+CREATED_SYNTHETIC_PACE = 5  # about ten minutes in all: time enough to try the other commands on it
+
+
+@app.command()
+@with_life_flags
+def run(
+    flags: LifeFlags,
+    pace: Pace = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Start anew if this lineage has finished.")] = False,
+    dry_run: DryRun = False,
+    trades: TradesFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a lineage on Temporal, and watch it to its end.
+
+    The same command resumes it after any interruption. With no flags, it plays a made-up market for a minute.
+    """
+    from golem.cli import reporting
+    from golem.cli.running import run_to_end
+
+    reporting.check_writable(trades, flags)
+    if dry_run:
+        reporting.show_plan(flags, as_json)
+        return
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        result, closed = run_to_end(flags, pace, fresh, narrate=not as_json)
+    reporting.finish(result, closed, trades, as_json)
+
+
+@app.command()
+@with_life_flags
+def backtest(flags: LifeFlags, dry_run: DryRun = False, trades: TradesFile = None, as_json: AsJson = False) -> None:
+    """Live the same lineage in a plain loop, storing nothing."""
+    from golem.cli import reporting
+    from golem.lab.backtest import backtest
+
+    reporting.check_writable(trades, flags)
+    if dry_run:
+        reporting.show_plan(flags, as_json)
+        return
+    with redirect_stdout(sys.stderr):  # a strategy may print
+        plan = flags.plan()
+        reporting.note_gaps(plan)
+        tested = backtest(plan)
+    reporting.finish(tested.result, tested.trades, trades, as_json)
+
+
+@app.command()
+@with_life_flags
+def create(flags: LifeFlags, pace: Pace = None, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Start a lineage on the running stack (see golem up)."""
+    import secrets
+
+    from golem.cli import output, reporting
+    from golem.cli.screens.plan import plan_screen
+    from golem.control import founding
+    from golem.control.cluster import ClusterUnavailable
+    from golem.control.home import open_database
+    from golem.control.settings import load_settings
+    from golem.control.stack.supervisor import workflow_url
+    from golem.control.vigil import is_stack_down
+    from golem.core.errors import BadInput
+
+    if dry_run:
+        reporting.show_plan(flags, as_json)
+        return
+    settings = load_settings()
+    with redirect_stdout(sys.stderr):
+        plan = flags.plan()
+    if not plan.named:
+        plan = plan.renamed(f"golem-{secrets.token_hex(3)}")
+    if is_stack_down(settings):
+        raise BadInput("The stack is not running. Start it with golem up --detach, or use golem run.")
+    if pace is None:
+        pace = CREATED_SYNTHETIC_PACE if plan.charter.market.kind == "synthetic" else 0
+    lineage = founding.found(open_database(settings), plan, pace)
+    reporting.note_gaps(plan)
+    try:
+        founding.wake(settings, [(lineage.newest_id, lineage.name)])
+    except ClusterUnavailable as failure:
+        output.note(f"{failure} {lineage.name} is recorded, and starts when a worker can reach it.")
+    url = workflow_url(settings, lineage.newest_id)
+    if as_json:
+        output.show_json({"name": lineage.name, "golem_id": lineage.newest_id, "workflow_url": url})
+        return
+    output.show(plan_screen(lineage.charter, url))
+    output.say(f"\nCreated {lineage.newest_id}. Follow it with: golem status {lineage.name}")

@@ -1,0 +1,136 @@
+"""Commands that only read: list, status, trades, logs, testament and lineage. They work with the stack down."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from golem.cli.flags import AsJson, Name
+
+if TYPE_CHECKING:
+    from golem.store.database import Database
+
+app = typer.Typer()
+
+
+def _database() -> "Database":
+    from golem.control.home import open_database
+    from golem.control.settings import load_settings
+
+    return open_database(load_settings())
+
+
+@app.command("list")
+def list_lineages(as_json: AsJson = False) -> None:
+    """List every lineage, by its newest Golem."""
+    from golem.cli import output
+    from golem.cli.screens import records
+    from golem.control import inspection
+
+    snapshots = [status.snapshot for status in inspection.statuses(_database())]
+    if as_json:
+        output.show_json([records.listing(snapshot) for snapshot in snapshots])
+    else:
+        output.show(records.list_screen(snapshots) if snapshots else "No Golems yet. Try: golem run")
+
+
+@app.command()
+def status(name: Name, as_json: AsJson = False) -> None:
+    """Show a Golem's money, positions and health."""
+    from golem.cli import output
+    from golem.cli.screens.status import status_screen
+    from golem.control import inspection, vigil
+    from golem.control.settings import load_settings
+    from golem.core.visibility import Visibility, project
+
+    found = inspection.status(_database(), name)
+    if as_json:
+        output.show_json(project(found.snapshot, Visibility.OWNER))
+    else:
+        output.show(*status_screen(found, vigil.is_stack_down(load_settings())))
+
+
+@app.command()
+def trades(
+    name: Name,
+    fills: Annotated[bool, typer.Option("--fills", help="List every buy and sale, not round trips.")] = False,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the round trips to a CSV file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a lineage's closed round trips."""
+    from golem.cli import output
+    from golem.cli.screens import records
+    from golem.control import inspection
+    from golem.lab.trades_csv import write_trades
+
+    database = _database()
+    closed = inspection.trades(database, name)
+    if csv:
+        write_trades(csv, closed)
+        output.note(f"Wrote {len(closed):,} round trips to {csv}.")
+    if fills:
+        rows = [records.fill_row(entry) for entry in inspection.fills(database, name)]
+        output.show_json(rows) if as_json else output.show(records.fills_screen(rows))
+    elif as_json:
+        output.show_json([records.trade_row(trade) for trade in closed])
+    elif not csv:
+        output.show(*records.trades_screen(closed, inspection.status(database, name).snapshot))
+
+
+@app.command()
+def logs(
+    name: Name,
+    lines: Annotated[int, typer.Option("--lines", "-n", min=1, max=10**9, help="How many of the newest.")] = 100,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the lineage ends.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Routine ticks too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show what happened, in plain words."""
+    import time
+
+    from golem.cli import output
+    from golem.cli.screens import records
+    from golem.control import inspection
+    from golem.core.errors import BadInput
+
+    if follow and as_json:
+        raise BadInput("--json prints one value, so it cannot follow. Drop one of the two.")
+    database = _database()
+    reader = inspection.EventReader(database, name, inspection.owners_event_types(routine=everything))
+    if as_json:
+        output.show_json([records.event_row(*found) for found in reader.read(lines)])
+        return
+    newest: int | None = lines
+    while True:
+        last_round = not follow or inspection.status(database, name).lineage.ended
+        for found in reader.read(newest):
+            output.say(records.event_line(*found))
+        if last_round:
+            return
+        newest = None
+        time.sleep(0.5)
+
+
+@app.command()
+def testament(name: Name, as_json: AsJson = False) -> None:
+    """Read what a dead Golem left in writing."""
+    from golem.cli import output
+    from golem.cli.screens.testament import testament_screen
+    from golem.control import inspection
+
+    found = inspection.testament(_database(), name)
+    output.show_json(found) if as_json else output.show(*testament_screen(found))
+
+
+@app.command()
+def lineage(name: Name, as_json: AsJson = False) -> None:
+    """Show each generation of a lineage."""
+    from golem.cli import output
+    from golem.cli.screens.result import generations_table
+    from golem.control import inspection
+
+    result = inspection.result(_database(), name)
+    if as_json:
+        output.show_json({"name": result.name, "generations": result.generations, "digest": result.digest})
+    else:
+        output.show(generations_table(result.generations))

@@ -1,0 +1,68 @@
+"""Commands about the installation: up, down, doctor and bench."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from golem.cli.flags import AsJson
+
+app = typer.Typer()
+
+
+@app.command()
+def up(
+    detach: Annotated[
+        bool, typer.Option("--detach", "-d", help="Return once it is ready, and leave it running.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start Temporal and a worker, and keep them running."""
+    from golem.cli import stack
+
+    stack.up_detached(as_json) if detach else stack.up_here(as_json)
+
+
+@app.command()
+def down(as_json: AsJson = False) -> None:
+    """Stop the stack. Golems go on at the next golem up."""
+    from golem.cli import stack
+
+    stack.down(as_json)
+
+
+@app.command()
+def doctor(as_json: AsJson = False) -> None:
+    """Check this installation. Exits 1 if something is wrong."""
+    from rich.text import Text
+
+    from golem.cli import output
+    from golem.control.doctor import examine
+    from golem.control.settings import load_settings
+
+    findings = examine(load_settings())
+    styles = {"ok": "green", "note": "yellow", "problem": "bold red"}
+    if as_json:
+        output.show_json(findings)
+    else:
+        rows = [(each.check, Text(each.level, styles[each.level]), each.detail) for each in findings]
+        output.show(output.table(("Check", "Result", "Detail"), rows))
+    if any(each.level == "problem" for each in findings):
+        raise typer.Exit(1)
+
+
+@app.command()
+def bench(
+    data: Annotated[Path, typer.Option(metavar="FILE", help="A CSV file of candles.", show_default=False)],
+    as_json: AsJson = False,
+) -> None:
+    """Measure Golem's speed against baselines, in one run."""
+    from golem.cli import output
+    from golem.lab.bench import measure
+
+    rows = measure(data, output.note)
+    if as_json:
+        output.show_json(rows)
+        return
+    cells = [(row.work, row.figure, row.baseline, row.baseline_figure, row.ratio_text) for row in rows]
+    output.show(output.table(("Work", ">Figure", "Baseline", ">Its figure", ">Ratio"), cells))

@@ -1,0 +1,110 @@
+"""Handing a command over, waiting for its answer, and saying what became of it."""
+
+import sys
+import time
+from dataclasses import dataclass
+from typing import Final
+
+import typer
+
+from golem.cli import output
+from golem.cli.screens.status import holdings
+from golem.control import commands, inspection
+from golem.control.commands import Receipt
+from golem.control.home import open_database
+from golem.control.settings import load_settings
+from golem.core.death.record import IN_WORDS, Leftover
+from golem.core.errors import BadInput
+from golem.core.money import dollars
+from golem.core.payloads import CommandKind
+from golem.store.database import Database
+
+ANSWER_WAIT_S: Final = 15
+DEATH_WAIT_S: Final = 60
+NOT_DONE_YET: Final = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    name: str
+    golem_id: str
+    lifecycle: str
+    cause: str | None
+    flat: bool
+    cash_usdc: float
+    still_held: list[Leftover]
+    message: str
+
+
+def give(name: str, kind: str, argument: str, as_json: bool) -> None:
+    settings = load_settings()
+    database = open_database(settings)
+    (receipt,) = commands.announce(settings, database, [commands.post(database, name, CommandKind(kind), argument)])
+    answer = commands.answer_to(database, receipt, 0 if receipt.obstacle else ANSWER_WAIT_S)
+    if answer and not answer.accepted:
+        raise BadInput(answer.text)
+    obstacle = receipt.obstacle or "The Golem has not answered yet."
+    text = answer.text if answer else f"{obstacle} The command is recorded, and applies when {receipt.name} next runs."
+    if as_json:
+        output.show_json(
+            {"request_id": receipt.request_id, "status": "accepted" if answer else "queued", "message": text}
+        )
+    else:
+        output.say(text)
+
+
+def end(name: str | None, kind: str, reason: str, as_json: bool) -> None:
+    """With no name, every living lineage. All are marked before any is waited for."""
+    settings = load_settings()
+    database = open_database(settings)
+    names = inspection.living_names(database) if name is None else [name]
+    posted = [commands.post(database, each, CommandKind(kind), reason) for each in names]
+    deadline = time.monotonic() + DEATH_WAIT_S
+    endings = [_await_death(database, receipt, deadline) for receipt in commands.announce(settings, database, posted)]
+    if as_json:
+        output.show_json(endings if name is None else endings[0])
+    else:
+        output.say("\n".join(ending.message for ending in endings) or "No Golem is alive.")
+    if any(left.requires_manual_close for ending in endings for left in ending.still_held):
+        raise typer.Exit(1)
+    if any(ending.lifecycle != "dead" for ending in endings):
+        raise typer.Exit(NOT_DONE_YET)
+
+
+def confirm_destruction(name: str, typed: str | None, keep_positions: bool) -> None:
+    database = open_database(load_settings())
+    lineage = inspection.status(database, name).lineage.name
+    held = holdings(inspection.status(database, lineage).snapshot)
+    fate = "leaves you " + held + ", unsold" if keep_positions else f"sells {held}"
+    output.note(
+        f"This ends {lineage} for good{f', and {fate}' if held else '. It holds only cash'}. Its records are kept."
+    )
+    if typed is None:
+        print(f"Type {name} to confirm: ", end="", file=sys.stderr, flush=True)
+        typed = sys.stdin.readline()
+    if typed.strip() not in (name, lineage):
+        raise BadInput(f"That is not {name}. Nothing was done.")
+
+
+def _await_death(database: Database, receipt: Receipt, deadline: float) -> Ending:
+    commands.has_ended(database, receipt.name, 0 if receipt.obstacle else deadline - time.monotonic())
+    status = inspection.status(database, receipt.name)
+    snapshot, death = status.snapshot, status.golem.state.death
+    golem_id, cash, held = snapshot.identity.golem_id, snapshot.performance.cash_usdc, holdings(snapshot)
+    leftovers = death.settlement.leftovers if death and status.lineage.ended else []
+    if death and status.lineage.ended:
+        flat = all(left.what == "dust" for left in leftovers)
+        message = (
+            f"{golem_id} is dead{' and flat' if flat else ''}, with {dollars(cash)} in cash: {IN_WORDS[death.cause]}."
+        )
+        for left in leftovers:
+            loud = "NOT CLOSED" if left.requires_manual_close else "Still held"
+            message += f"\n{loud}: {left.size} {left.asset} ({dollars(left.value_usd)}): {left.why}."
+    else:
+        flat = not held and not snapshot.performance.open_orders
+        obstacle = receipt.obstacle or " ".join(snapshot.performance.warnings) or "It has not finished yet."
+        message = (
+            f"{obstacle} The kill is recorded: {golem_id} can buy nothing more, and finishes dying by itself"
+            f"{' once golem up is running' if receipt.obstacle else ''}.{f' It STILL HOLDS {held}.' if held else ''}"
+        )
+    return Ending(receipt.name, golem_id, snapshot.lifecycle, snapshot.death.cause, flat, cash, leftovers, message)

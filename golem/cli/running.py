@@ -1,0 +1,122 @@
+"""golem run: find or found the lineage, keep a stack under it, and show it until it ends."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Final
+
+import typer
+
+from golem.cli import output, reporting
+from golem.cli.flags import LifeFlags
+from golem.cli.screens.live import Narrator
+from golem.cli.screens.plan import plan_screen
+from golem.cli.screens.status import unwatched_warning
+from golem.control import commands, founding, inspection
+from golem.control.cluster import ClusterUnavailable
+from golem.control.home import open_database
+from golem.control.settings import Settings, load_settings
+from golem.control.stack.supervisor import Supervisor, workflow_url
+from golem.core.results import Result
+from golem.core.trading.positions import Trade
+from golem.store.database import Database, StoreUnavailable
+from golem.store.lineages import Lineage
+
+SYNTHETIC_PACE: Final = 50  # plays the default 120 days of hourly candles in about a minute
+REFRESH_S: Final = 0.25
+INTERRUPTED: Final = 130
+
+
+def run_to_end(flags: LifeFlags, pace: float | None, fresh: bool, narrate: bool) -> tuple[Result, list[Trade]]:
+    settings = load_settings()
+    database = open_database(settings)
+    lineage, is_new = _lineage_for(database, flags, pace, fresh)
+    if lineage.ended:
+        output.note(f"{lineage.name} has already finished; this is its result. Add --fresh to run it anew.")
+    else:
+        if not is_new:
+            output.note(f"Resuming {lineage.name} where it stopped.")
+        with stop_requests() as stop, supervising(settings, database) as supervisor:
+            supervisor.wait_until_ready(stop.is_set)
+            _watch(settings, database, supervisor, lineage, stop, narrate, is_new)
+        if not commands.has_ended(database, lineage.name):
+            output.note(f"Stopped watching. To go on: golem run --name {lineage.name}")
+            raise typer.Exit(INTERRUPTED)
+    return inspection.result(database, lineage.name), inspection.trades(database, lineage.name)
+
+
+@contextmanager
+def stop_requests() -> Iterator[threading.Event]:
+    """Ctrl-C, SIGTERM and a closed terminal all ask for the same orderly stop."""
+    stop = threading.Event()
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # nohup is to be obeyed
+        numbers.append(signal.SIGHUP)
+    earlier = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def supervising(settings: Settings, database: Database) -> Iterator[Supervisor]:
+    supervisor = Supervisor(settings, output.note)
+    try:
+        yield supervisor
+    finally:
+        if supervisor.close():
+            warn_of_unwatched(database, output.note)
+
+
+def warn_of_unwatched(database: Database, say: Callable[[str], None]) -> None:
+    for status in inspection.statuses(database, living_only=True):
+        if warning := unwatched_warning(status.snapshot):
+            say(warning)
+
+
+def _lineage_for(database: Database, flags: LifeFlags, pace: float | None, fresh: bool) -> tuple[Lineage, bool]:
+    if flags.name and not flags.describes_a_lineage and (known := inspection.find(database, flags.name)):
+        found = founding.again(database, known, pace) if fresh else founding.Founding(known, is_new=False)
+    else:
+        with redirect_stdout(sys.stderr):  # a strategy may print
+            plan = flags.plan()
+        reporting.note_gaps(plan)
+        usual_pace = SYNTHETIC_PACE if plan.charter.market.kind == "synthetic" else 0
+        found = founding.found_or_find(
+            database, plan, usual_pace if pace is None else pace, fresh or flags == LifeFlags()
+        )
+    if not found.is_new and pace is not None:
+        founding.set_pace(database, found.lineage, pace)
+    if found.is_new and flags.name and found.lineage.name != flags.name:
+        output.note(f"{flags.name} keeps its record. This run is named {found.lineage.name}.")
+    return found.lineage, found.is_new
+
+
+def _watch(
+    settings: Settings,
+    database: Database,
+    supervisor: Supervisor,
+    lineage: Lineage,
+    stop: threading.Event,
+    narrate: bool,
+    is_new: bool,
+) -> None:
+    with suppress(ClusterUnavailable):  # the worker's reconciler starts it in any case
+        founding.wake(settings, [(lineage.newest_id, lineage.name)])
+    url = workflow_url(settings, lineage.newest_id)
+    if narrate:
+        output.show(plan_screen(lineage.charter, url), "")
+    elif url:
+        output.note(f"Temporal Web UI: {url}")
+    with Narrator(settings, database, lineage, from_birth=is_new, silent=not narrate) as narrator:
+        while not stop.wait(REFRESH_S):
+            supervisor.tend()
+            with suppress(StoreUnavailable):  # the worker waits for the database, and so does this
+                ended = commands.has_ended(database, lineage.name)
+                narrator.refresh()
+                if ended:
+                    return

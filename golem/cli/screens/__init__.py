@@ -1,0 +1,1 @@
+"""What the terminal shows. Each screen leads with the plain word."""

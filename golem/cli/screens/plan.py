@@ -1,0 +1,77 @@
+"""What a lineage is about to do, at what cost, and inside which limits."""
+
+from dataclasses import asdict
+
+from rich.console import RenderableType
+
+from golem.cli.output import facts
+from golem.core.calendar import iso, timeframe_text
+from golem.core.charter import Charter
+from golem.core.money import dollars, to_usd
+from golem.core.snapshot.clocks import mortality_mode
+from golem.core.state import founder
+from golem.core.trading.cage.limits import Limits
+from golem.core.trading.declarations import Value
+
+MORTALITY_IN_WORDS = {
+    "seamless": "each Golem hands its positions to a successor; no trade changes",
+    "strict": "a weak Golem stops buying, and each death sells everything",
+    "immortal": "the clocks run, but only you can end it",
+    "off": "off: the strategy alone, with no stops or limits",
+}
+_LIMITS_IN_WORDS = {
+    "stop_loss_pct": "stop-loss {:.3g}%",
+    "max_position_share": "position {:.3g}% of capital",
+    "daily_loss_pct": "daily loss {:.3g}%",
+    "max_drawdown_pct": "24-hour drawdown {:.3g}%",
+    "lineage_loss_pct": "total loss {:.3g}%",
+    "max_slippage_pct": "slippage {:.3g}%",
+    "max_trade_usd": "${:,.2f} a trade",
+    "max_daily_usd": "${:,.2f} a day",
+    "max_daily_navs": "{:g} times the capital a day",
+    "max_trades_per_day": "{:g} trades a day",
+    "max_rebalances_per_day": "{:g} rebalances a day",
+    "min_rebalance_hours": "{:g} h between rebalances",
+}
+
+
+def strategy_text(name: str, values: dict[str, Value]) -> str:
+    return f"{name} ({', '.join(f'{key}={value}' for key, value in values.items())})" if values else name
+
+
+def costs_text(fee_bps: float, slippage_bps: float) -> str:
+    return f"{fee_bps:g} bps fee and {slippage_bps:g} bps slippage a side"
+
+
+def limits_text(limits: Limits) -> str:
+    values = asdict(limits)
+    parts = [
+        words.format(values[name] * (100 if "%" in words else 1))
+        for name, words in _LIMITS_IN_WORDS.items()
+        if values[name] is not None
+    ]
+    return ", ".join(parts) or "none"
+
+
+def plan_screen(charter: Charter, workflow_url: str | None = None) -> RenderableType:
+    market, terms = charter.market, charter.terms
+    size = timeframe_text(market.candle_s)
+    span = (
+        f"{market.candles:,} candles of {size} from {iso(market.start_s)[:10]}" if market.candles else f"{size} candles"
+    )
+    costs = costs_text(terms.fee_ppm / 100, terms.slippage_ppm / 100)
+    rows = [
+        ("Lineage", charter.name),
+        ("Market", f"{market.label}: {span}"),
+        ("Strategy", strategy_text(charter.strategy.name, charter.strategy.values)),
+        ("Capital", f"{dollars(to_usd(charter.capital_micros))} on paper, at {costs}"),
+        ("Limits", limits_text(charter.limits)),
+        ("Mortality", MORTALITY_IN_WORDS[mortality_mode(charter, founder(charter, root_secret=""))]),
+    ]
+    if charter.credit_micros:
+        rows.append(
+            ("Credit", f"{dollars(to_usd(charter.credit_micros))} a Golem: a metered budget, none of it real money")
+        )
+    if workflow_url:
+        rows.append(("Temporal", workflow_url))
+    return facts(rows)

@@ -1,0 +1,68 @@
+"""golem up and golem down."""
+
+import sys
+import time
+
+from golem.cli import output
+from golem.cli.running import stop_requests, supervising, warn_of_unwatched
+from golem.control.home import open_database
+from golem.control.settings import Settings, load_settings
+from golem.control.stack import launch, supervisor
+from golem.control.stack.processes import is_alive
+from golem.control.stack.temporal_cli import ensure_cli
+from golem.core.errors import GolemError
+
+TEND_EVERY_S = 0.5
+
+
+def up_here(as_json: bool) -> None:
+    settings = load_settings()
+    database, role = open_database(settings), supervisor.Role(settings, "up")
+    if not role.take():
+        output.note("The stack is up already.")
+        _announce(settings, as_json)
+        return
+    with stop_requests() as stop, supervising(settings, database) as keeper:
+        keeper.wait_until_ready(stop.is_set)
+        if not stop.is_set():
+            _announce(settings, as_json)
+        while not stop.wait(TEND_EVERY_S):
+            keeper.tend()
+    role.give_up()
+
+
+def up_detached(as_json: bool) -> None:
+    settings = load_settings()
+    open_database(settings)  # so that what is wrong is said here, and not in a log
+    if not settings.temporal_address:
+        ensure_cli(settings.cache, output.note)
+    role = supervisor.Role(settings, "up")
+    keeper = role.holder() or launch.spawn(
+        settings, "up", [sys.executable, "-P", "-m", "golem.cli", "up"], detached=True
+    )
+    deadline = time.monotonic() + supervisor.READY_WAIT_S + 10
+    while not role.holder() or supervisor.obstacle_to_work(settings):
+        if not (is_alive(keeper) or role.holder()) or time.monotonic() > deadline:
+            raise GolemError(f"The stack did not start. {launch.last_words(settings, 'up')}")
+        time.sleep(0.2)
+    _announce(settings, as_json)
+
+
+def down(as_json: bool) -> None:
+    settings = load_settings()
+    was_running, warnings = supervisor.bring_down(settings), list[str]()
+    warn_of_unwatched(open_database(settings), warnings.append)
+    if as_json:
+        output.show_json({"stopped": was_running, "warnings": warnings})
+    else:
+        output.say("\n".join(["Stopped." if was_running else "Nothing was running.", *warnings]))
+
+
+def _announce(settings: Settings, as_json: bool) -> None:
+    addresses = supervisor.addresses_of(settings)
+    temporal, ui = (addresses.temporal, addresses.temporal_ui) if addresses else (None, None)
+    if as_json:  # there is no HTTP server, and so no address or token for one
+        output.show_json({"api": None, "temporal": temporal, "temporal_ui": ui, "owner_token": None})
+        return
+    rows = (("Temporal", temporal), ("Web UI", ui), ("Home", str(settings.home)), ("Next", "golem create --name alice"))
+    output.show(output.facts((label, value) for label, value in rows if value))

@@ -1,0 +1,95 @@
+"""Commands that an owner gives a Golem."""
+
+from typing import Annotated
+
+import typer
+
+from golem.cli.flags import AsJson, Name
+
+app = typer.Typer()
+Dollars = Annotated[str, typer.Argument(metavar="USD", show_default=False)]
+_NEGATIVES_ARE_ARGUMENTS = {"ignore_unknown_options": True}  # so that -5 is refused as an amount, not as a flag
+
+
+def _give(name: str, kind: str, argument: str, as_json: bool) -> None:
+    from golem.cli.ordering import give
+
+    give(name, kind, argument, as_json)
+
+
+@app.command()
+def steer(name: Name, text: Annotated[list[str], typer.Argument(show_default=False)], as_json: AsJson = False) -> None:
+    """Change a parameter or the risk, or stop buying.
+
+    TEXT is one of: fast=10, "risk 0.5", "stop buying", "resume buying", "sell everything".
+    """
+    _give(name, "steer", " ".join(text), as_json)
+
+
+@app.command()
+def limit(name: Name, setting: Annotated[str, typer.Argument(metavar="KEY=VALUE")], as_json: AsJson = False) -> None:
+    """Change a limit of the cage. Loosening one takes time."""
+    _give(name, "limit", setting, as_json)
+
+
+@app.command()
+def pause(name: Name, as_json: AsJson = False) -> None:
+    """Stop trading. Stops are still watched, and credit still burns."""
+    _give(name, "pause", "", as_json)
+
+
+@app.command()
+def resume(name: Name, as_json: AsJson = False) -> None:
+    """Trade again after a pause."""
+    _give(name, "resume", "", as_json)
+
+
+@app.command("top-up", context_settings=_NEGATIVES_ARE_ARGUMENTS)
+def top_up(name: Name, usd: Dollars, as_json: AsJson = False) -> None:
+    """Add to the credit that a Golem lives on."""
+    _give(name, "top_up", usd, as_json)
+
+
+@app.command(context_settings=_NEGATIVES_ARE_ARGUMENTS)
+def deposit(name: Name, usd: Dollars, as_json: AsJson = False) -> None:
+    """Add to the capital. It does not count as profit."""
+    _give(name, "deposit", usd, as_json)
+
+
+@app.command(context_settings=_NEGATIVES_ARE_ARGUMENTS)
+def withdraw(name: Name, usd: Dollars, as_json: AsJson = False) -> None:
+    """Take free cash out of the capital."""
+    _give(name, "withdraw", usd, as_json)
+
+
+@app.command()
+def kill(
+    name: Annotated[str | None, typer.Argument(help="A lineage, or any of its Golems.", show_default=False)] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="Every living lineage.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Sell everything and end the lineage. Asks nothing.
+
+    Exits 0 once it is dead and flat, 3 if the kill is recorded but not yet done, and 1 if something would not sell.
+    """
+    from golem.cli.ordering import end
+    from golem.core.errors import BadInput
+
+    if (name is not None) == everyone:
+        raise BadInput("Give a name, or --all.")
+    end(name, "kill", "", as_json)
+
+
+@app.command()
+def destroy(
+    name: Name,
+    confirm: Annotated[str | None, typer.Option(metavar="NAME", help="The name again, in place of typing it.")] = None,
+    reason: Annotated[str, typer.Option(help="Why, for the record.")] = "",
+    keep_positions: Annotated[bool, typer.Option("--keep-positions", help="Leave them to you, unsold.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """End a lineage with a full life review, after confirming."""
+    from golem.cli.ordering import confirm_destruction, end
+
+    confirm_destruction(name, confirm, keep_positions)
+    end(name, "destroy_keeping_positions" if keep_positions else "destroy", reason, as_json)
