@@ -1,3 +1,5 @@
+import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -22,3 +24,42 @@ def real_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real market data (../shared/data) is not on this machine")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from golem.lab.postgres import ScratchPostgres, find_programs
+
+    if find_programs() is None:
+        assert not os.environ.get("CI"), "CI must test against a real PostgreSQL"
+        pytest.skip("PostgreSQL's server programs (initdb) are not installed")
+    with ScratchPostgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'golem.db'}"
+    return request.getfixturevalue("postgres").new_database(f"test_{uuid.uuid4().hex}")
+
+
+@pytest.fixture
+def database(database_url):
+    from golem.store.database import Database
+    from golem.store.schema import bring_up_to_date
+
+    opened = Database(database_url)
+    bring_up_to_date(opened)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _away_from_the_developers_own_golems(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as environment:
+        for name in [name for name in os.environ if name.startswith("GOLEM_") and name != "GOLEM_CACHE"]:
+            environment.delenv(name)
+        environment.setenv("GOLEM_HOME", str(tmp_path_factory.mktemp("home")))
+        yield

@@ -7,10 +7,11 @@ import threading
 from contextlib import suppress
 
 from golem.assembly.runner import Runner
-from golem.control.cluster import Cluster, ClusterUnavailable
+from golem.control.cluster import Cluster
 from golem.control.home import open_database
 from golem.control.reconciler import keep_reconciling
 from golem.control.settings import Settings
+from golem.core.errors import ClusterUnavailable
 from worker.wiring import build_worker
 
 log = logging.getLogger("golem.worker")

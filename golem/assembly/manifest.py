@@ -1,9 +1,8 @@
 """The manifest: what an owner asks for, from a TOML file and from flags. Errors name the field."""
 
-import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
@@ -12,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 
 from golem.core import bounds
 from golem.core.calendar import parse_time
-from golem.core.errors import BadInput
+from golem.core.errors import BadInput, suggestion
 
 Scalar = bool | int | float | str
 Dollars = Annotated[float, Field(gt=0, le=bounds.AMOUNT_USD)]
@@ -141,11 +140,6 @@ def validate(fields: Mapping[str, Any], source: str = "") -> Manifest:
             name = ".".join(map(str, error["loc"][: 2 if isinstance(fields.get(str(error["loc"][0])), dict) else 1]))
             problems.setdefault(name, _explain(name, error["type"], error["msg"], error["input"]))
         raise BadInput("\n".join(source + problem for problem in problems.values())) from None
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name, list(known), n=1)
-    return f" Did you mean {close[0]}?" if close else ""
 
 
 def _explain(name: str, kind: str, message: str, given: object) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, suggestion, validate
+from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
 from golem.assembly.market_plan import plan_market
 from golem.assembly.strategy_plan import Candidate, find_strategy
 from golem.core.candles import Candle
 from golem.core.charter import Charter, MarketChoice, Mortality
-from golem.core.errors import BadInput
+from golem.core.errors import BadInput, suggestion
 from golem.core.money import PPM, dollars, exact, to_micros, to_usd
 from golem.core.mortality.costs import default_credit_micros, upkeep_micros
 from golem.core.mortality.credit import reserve_micros
@@ -67,10 +67,14 @@ def make_plan(fields: Mapping[str, Any], settings: Sequence[str] = ()) -> Plan:
         daily_cap_micros=to_micros(manifest.max_daily_cost_usd),
     )
     seeded = market.is_replay or manifest.seed is not None
-    secret = hashlib.sha256(b"seed %d" % charter.seed).hexdigest() if seeded else secrets.token_hex(32)
+    secret = seeded_secret(charter.seed) if seeded else secrets.token_hex(32)
     stem = "".join(char if char.isascii() and char.isalnum() else "-" for char in strategy.name.removesuffix(".py"))
     name = manifest.name or f"{stem[:24].strip('-') or 'golem'}-{fingerprint(charter)[:6]}"
     return Plan(replace(charter, name=name), candles, secret, named=manifest.name is not None)
+
+
+def seeded_secret(seed: int) -> str:
+    return hashlib.sha256(b"seed %d" % seed).hexdigest()
 
 
 def fingerprint(charter: Charter) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from golem.assembly.manifest import Manifest, suggestion
+from golem.assembly.manifest import Manifest
 from golem.core.calendar import parse_timeframe
 from golem.core.charter import StrategyChoice
-from golem.core.errors import BadInput
+from golem.core.errors import BadInput, suggestion
 from golem.core.trading.declarations import Exits, Value
 from golem.strategies.base import Strategy
 from golem.strategies.host import exits_of

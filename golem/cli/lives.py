@@ -64,13 +64,12 @@ def create(flags: LifeFlags, pace: Pace = None, dry_run: DryRun = False, as_json
 
     from golem.cli import output, reporting
     from golem.cli.screens.plan import plan_screen
-    from golem.control import founding
-    from golem.control.cluster import ClusterUnavailable
+    from golem.control import commands, founding
     from golem.control.home import open_database
     from golem.control.settings import load_settings
     from golem.control.stack.supervisor import workflow_url
     from golem.control.vigil import is_stack_down
-    from golem.core.errors import BadInput
+    from golem.core.errors import BadInput, ClusterUnavailable
 
     if dry_run:
         reporting.show_plan(flags, as_json)
@@ -87,7 +86,7 @@ def create(flags: LifeFlags, pace: Pace = None, dry_run: DryRun = False, as_json
     lineage = founding.found(open_database(settings), plan, pace)
     reporting.note_gaps(plan)
     try:
-        founding.wake(settings, [(lineage.newest_id, lineage.name)])
+        commands.wake(settings, [(lineage.newest_id, lineage.name)])
     except ClusterUnavailable as failure:
         output.note(f"{failure} {lineage.name} is recorded, and starts when a worker can reach it.")
     url = workflow_url(settings, lineage.newest_id)

@@ -15,10 +15,10 @@ from golem.cli.screens.live import Narrator
 from golem.cli.screens.plan import plan_screen
 from golem.cli.screens.status import unwatched_warning
 from golem.control import commands, founding, inspection
-from golem.control.cluster import ClusterUnavailable
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
 from golem.control.stack.supervisor import Supervisor, workflow_url
+from golem.core.errors import ClusterUnavailable
 from golem.core.results import Result
 from golem.core.trading.positions import Trade
 from golem.store.database import Database, StoreUnavailable
@@ -106,7 +106,7 @@ def _watch(
     is_new: bool,
 ) -> None:
     with suppress(ClusterUnavailable):  # the worker's reconciler starts it in any case
-        founding.wake(settings, [(lineage.newest_id, lineage.name)])
+        commands.wake(settings, [(lineage.newest_id, lineage.name)])
     url = workflow_url(settings, lineage.newest_id)
     if narrate:
         output.show(plan_screen(lineage.charter, url), "")

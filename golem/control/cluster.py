@@ -19,15 +19,11 @@ from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 from golem.control.settings import Settings
 from golem.control.stack.processes import find_server
 from golem.core import payloads
-from golem.core.errors import BadInput, GolemError
+from golem.core.errors import BadInput, ClusterUnavailable
 from golem.core.payloads import LifeInput, life_workflow_id
 
 CALL_TIMEOUT_S: Final = 4
 HISTORY_KEPT: Final = timedelta(days=30)
-
-
-class ClusterUnavailable(GolemError):
-    """Temporal is not running, or does not answer."""
 
 
 class Cluster:

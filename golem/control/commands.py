@@ -1,17 +1,16 @@
 """Giving a Golem a command. It is in SQL before Temporal hears of it, so it holds with everything else down."""
 
+import asyncio
 import time
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Final
 
-from golem.control.cluster import ClusterUnavailable
-from golem.control.founding import wake
 from golem.control.inspection import locate
 from golem.control.settings import Settings
 from golem.control.vigil import is_stack_down
-from golem.core.errors import BadInput
+from golem.core.errors import BadInput, ClusterUnavailable
 from golem.core.money import parse_amount
 from golem.core.payloads import Command, CommandKind
 from golem.core.ports import Answer
@@ -53,6 +52,20 @@ def announce(settings: Settings, database: Database, receipts: Sequence[Receipt]
     except ClusterUnavailable as failure:
         obstacle = str(failure)
     return [replace(receipt, obstacle=obstacle) for receipt in receipts]
+
+
+def wake(settings: Settings, golems: Sequence[tuple[str, str]]) -> None:
+    """Start each (id, lineage)'s workflow, or tell the running one to read its inbox. Raises ClusterUnavailable."""
+
+    async def call() -> None:
+        from golem.control.cluster import Cluster  # slow to import, and a kill must be recorded first
+
+        cluster = await Cluster.connect(settings)
+        for golem_id, name in golems:
+            await cluster.wake(golem_id, name)
+
+    if golems:
+        asyncio.run(call())
 
 
 def answer_to(database: Database, receipt: Receipt, patience_s: float = 0) -> Answer | None:

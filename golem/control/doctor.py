@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 from golem.control import inspection
-from golem.control.cluster import Cluster, ClusterUnavailable
+from golem.control.cluster import Cluster
 from golem.control.home import folder, open_database
 from golem.control.settings import Settings
 from golem.control.stack.processes import find_server
 from golem.control.stack.temporal_cli import find_cli
 from golem.control.vigil import is_stack_down, silence_s
 from golem.core.calendar import duration_text
-from golem.core.errors import GolemError
+from golem.core.errors import ClusterUnavailable, GolemError
 from golem.store.schema import FORMATS
 
 LOW_DISK_BYTES: Final = 200 * 2**20

@@ -1,13 +1,9 @@
 """Starting a lineage, or finding the one that the same command started before."""
 
-import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
 from golem.assembly.planning import Plan, fingerprint, seeded_secret
-from golem.control.cluster import Cluster
-from golem.control.settings import Settings
 from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.state import founder
@@ -77,15 +73,3 @@ def set_pace(database: Database, lineage: Lineage, pace: float) -> None:
     check_pace(pace, lineage.charter.market.is_replay)
     with database.write() as connection:
         lineages.set_pace(connection, lineage.name, pace)
-
-
-def wake(settings: Settings, golems: Sequence[tuple[str, str]]) -> None:
-    """Start each (id, lineage)'s workflow, or tell the running one to read its inbox. Raises ClusterUnavailable."""
-
-    async def call() -> None:
-        cluster = await Cluster.connect(settings)
-        for golem_id, name in golems:
-            await cluster.wake(golem_id, name)
-
-    if golems:
-        asyncio.run(call())

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from golem.assembly.manifest import suggestion
 from golem.core.calendar import DAY_S
 from golem.core.death.testament import Testament
-from golem.core.errors import BadInput
+from golem.core.errors import BadInput, suggestion
 from golem.core.events.event import CATALOGUE, Envelope
 from golem.core.results import Result, summarise
 from golem.core.snapshot.build import snapshot_of

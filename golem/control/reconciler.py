@@ -4,7 +4,8 @@ import asyncio
 import logging
 from typing import Final
 
-from golem.control.cluster import Cluster, ClusterUnavailable
+from golem.control.cluster import Cluster
+from golem.core.errors import ClusterUnavailable
 from golem.store import lineages
 from golem.store.database import Database, StoreUnavailable
 

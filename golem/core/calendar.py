@@ -41,7 +41,9 @@ def timeframe_text(span_s: int) -> str:
 
 
 def duration_text(span_s: float) -> str:
+    if span_s == HOUR_S:
+        return "1 hour"
     for unit, size in (("days", DAY_S), ("hours", HOUR_S), ("minutes", MINUTE_S)):
         if span_s >= 2 * size:
             return f"{span_s / size:.0f} {unit}"
-    return "1 hour" if span_s == HOUR_S else f"{span_s:.0f} seconds"
+    return f"{span_s:.0f} seconds"

@@ -1,5 +1,13 @@
 """The failures that callers are expected to tell apart."""
 
+import difflib
+from collections.abc import Iterable
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f" Did you mean {close[0]}?" if close else ""
+
 
 class GolemError(Exception):
     """A failure whose message is written for the owner."""
@@ -23,6 +31,10 @@ class LineageKilled(GolemError):
 
 class VenueUnavailable(GolemError):
     """The venue gave no answer. The request may or may not have taken effect."""
+
+
+class ClusterUnavailable(GolemError):
+    """Temporal is not running, or does not answer."""
 
 
 class ReasonerUnavailable(GolemError):

@@ -12,13 +12,12 @@ from urllib.parse import quote
 import psutil
 from filelock import FileLock, Timeout
 
-from golem.control.cluster import Cluster, ClusterUnavailable
 from golem.control.home import folder
 from golem.control.settings import Settings
 from golem.control.stack import launch
 from golem.control.stack.processes import LocalWorker, Server, find_server, find_worker, is_alive
 from golem.control.stack.temporal_cli import ensure_cli
-from golem.core.errors import GolemError
+from golem.core.errors import ClusterUnavailable, GolemError
 from golem.core.payloads import life_workflow_id
 
 READY_WAIT_S: Final = 90
@@ -148,6 +147,8 @@ def obstacle_to_work(settings: Settings) -> str | None:
         return "Temporal has not started."
 
     async def ask() -> str | None:
+        from golem.control.cluster import Cluster  # slow to import, so the processes are started first
+
         cluster = await Cluster.connect(settings)
         if not (worker and any(name.startswith(f"{worker.process.pid}@") for name in await cluster.pollers())):
             return "No worker has started."
