@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import logging
+import os
 import sys
 
 from golem.control.settings import load_settings
@@ -17,12 +18,16 @@ def main() -> int:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s %(message)s")
     logging.getLogger("alembic").setLevel(logging.WARNING)
     try:
-        asyncio.run(serve(load_settings(), stack[1] if stack else None))
+        asyncio.new_event_loop().run_until_complete(serve(load_settings(), stack[1] if stack else None))
     except GolemError as failure:
         print(failure, file=sys.stderr)
         return 2 if isinstance(failure, BadInput) else 1
+    except Exception:
+        logging.exception("The worker failed")
+        return 1
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # Not sys.exit: it would wait for a step that the shutdown has cut. Such a step is as safe as a crash.
+    os._exit(main())

@@ -4,18 +4,19 @@ import asyncio
 import logging
 import signal
 import threading
-from contextlib import suppress
 
 from golem.assembly.runner import Runner
+from golem.control.backups import keep_backing_up
 from golem.control.cluster import Cluster
 from golem.control.home import open_database
+from golem.control.monitor import keep_pinging
 from golem.control.reconciler import keep_reconciling
 from golem.control.settings import Settings
 from golem.core.errors import ClusterUnavailable
+from worker.shutdown import phases_of, shut_down
 from worker.wiring import build_worker
 
 log = logging.getLogger("golem.worker")
-DRAIN_S = 3
 
 
 async def serve(settings: Settings, address: str | None) -> None:
@@ -25,14 +26,22 @@ async def serve(settings: Settings, address: str | None) -> None:
     database = open_database(settings)
     if (cluster := await _connect(settings, address, stopping)) is None:
         return
-    worker = build_worker(cluster.client, settings.task_queue, database, Runner(database, settings.cold_load), draining)
-    working = asyncio.create_task(worker.run())
-    reconciling = asyncio.create_task(keep_reconciling(database, cluster))
+    runner = Runner(database, settings.cold_load)
+    worker = build_worker(cluster.client, settings.task_queue, database, runner, draining)
+    chores = [keep_reconciling(database, cluster)]
+    if settings.backup_hours:
+        chores.append(keep_backing_up(settings, database))
+    if url := settings.heartbeat_url:
+        chores.append(keep_pinging(url.get_secret_value(), settings.heartbeat_seconds, database, cluster))
+    working, *background = map(asyncio.create_task, [worker.run(), *chores])
     log.info("Working on queue %s", settings.task_queue)
-    await asyncio.wait([working, reconciling, asyncio.create_task(stopping.wait())], return_when="FIRST_COMPLETED")
-    draining.set()
-    with suppress(TimeoutError):
-        await asyncio.wait_for(worker.shutdown(), DRAIN_S)
+    await asyncio.wait([working, *background, asyncio.create_task(stopping.wait())], return_when="FIRST_COMPLETED")
+    failed = [task for task in (working, *background) if task.done()]
+    for task in background:
+        task.cancel()
+    await shut_down(phases_of(worker, draining, database, runner))
+    for task in failed:  # none of them ends by itself, so a supervisor should start this worker again
+        task.result()
 
 
 async def _connect(settings: Settings, address: str | None, stopping: asyncio.Event) -> Cluster | None:

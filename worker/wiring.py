@@ -32,5 +32,5 @@ def build_worker(client: Client, queue: str, database: Database, runner: Runner,
         # These two set how soon another worker takes over from one that has died.
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
         max_heartbeat_throttle_interval=timedelta(seconds=0.5),
-        graceful_shutdown_timeout=timedelta(seconds=2),
+        graceful_shutdown_timeout=timedelta(seconds=1),
     )

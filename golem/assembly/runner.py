@@ -10,11 +10,15 @@ from functools import lru_cache, partial
 from typing import Final
 
 from golem.assembly.wiring import open_market, wire
+from golem.core.charter import Charter
 from golem.core.errors import GolemError, LineageKilled, StaleVersion
 from golem.core.heartbeat.guard import PULSE_S
 from golem.core.life import Life
 from golem.core.payloads import Outcome, Step
+from golem.core.ports import Journal
+from golem.core.state import GolemState
 from golem.core.steps import next_step, outcome_of, rest_s, run_step
+from golem.core.windows import Windows
 from golem.store import lineages
 from golem.store.database import Database, StoreUnavailable
 from golem.store.journal import SqlJournal
@@ -27,6 +31,8 @@ COMMIT_EVERY_S: Final = 0.2  # and commits, and looks in its inbox, this often
 CACHED_GOLEMS: Final = 1_000
 CACHED_CANDLE_SETS: Final = 8
 _MARKET_STEPS: Final = (Step.TICK, Step.GUARD_PULSE)
+
+Wiring = Callable[[Charter, GolemState, Windows, Journal, Watch], Life]
 
 
 class UnknownGolem(GolemError):
@@ -59,7 +65,15 @@ class Loaded:
 class Runner:
     """With `cold`, nothing is cached and every step loads from SQL. That changes the speed and nothing else."""
 
-    def __init__(self, database: Database, cold: bool = False) -> None:
+    def __init__(
+        self,
+        database: Database,
+        cold: bool = False,
+        wiring: Wiring | None = None,
+        monotonic: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._wiring = wiring or self._wire
+        self._monotonic = monotonic
         self._database = database
         self._cold = cold
         self._cache: OrderedDict[str, Loaded] = OrderedDict()
@@ -70,7 +84,7 @@ class Runner:
         self, golem_id: str, step: Step, each_poll: Callable[[], None] = lambda: None, stop: Callable[[], bool] = bool
     ) -> Outcome:
         """Run `step` if it is the one that is due. Either way, the outcome says what is due next."""
-        work = partial(self._attempt, golem_id, step, stop)
+        work = partial(self.attempt, golem_id, step, stop)
         hurried = partial(self._is_killed, golem_id)
         try:
             try:
@@ -85,7 +99,7 @@ class Runner:
             raise
 
     def load(self, golem_id: str, watch: Watch) -> Loaded:
-        """Take a Golem out of the cache. Only an attempt that has committed everything puts it back."""
+        """Take a Golem out of the cache. An attempt that fails never puts it back."""
         with self._cache_lock:
             loaded = self._cache.pop(golem_id, None)
         with self._database.read() as connection:
@@ -99,6 +113,14 @@ class Runner:
         loaded.life.verbose = bool(pace) or not loaded.life.charter.market.is_replay
         return loaded
 
+    def keep(self, loaded: Loaded) -> None:
+        """Put a Golem back in the cache. It must hold nothing that has not been committed."""
+        if not self._cold:
+            with self._cache_lock:
+                self._cache[loaded.journal.head.golem_id] = loaded
+                if len(self._cache) > CACHED_GOLEMS:
+                    self._cache.popitem(last=False)
+
     def forget(self) -> None:
         with self._cache_lock:
             self._cache.clear()
@@ -109,14 +131,18 @@ class Runner:
             lineage = lineages.find(connection, stored.head.lineage)
             assert lineage is not None
             windows = lineages.windows_of(connection, lineage, golem_id)
-        charter, journal = lineage.charter, SqlJournal(self._database, stored.head)
-        sha256 = charter.market.candles_sha256
-        market = open_market(charter, self._candles(sha256) if sha256 else ())
-        life = wire(charter, stored.state, windows, market, SqlWallets(self._database), journal, watch)
+        journal = SqlJournal(self._database, stored.head)
+        life = self._wiring(lineage.charter, stored.state, windows, journal, watch)
         assert isinstance(life.ports.strategy, Host)
         return Loaded(life, journal, life.ports.strategy)
 
-    def _attempt(self, golem_id: str, step: Step, stop: Callable[[], bool], watch: Watch) -> Outcome:
+    def _wire(self, charter: Charter, state: GolemState, windows: Windows, journal: Journal, watch: Watch) -> Life:
+        sha256 = charter.market.candles_sha256
+        market = open_market(charter, self._candles(sha256) if sha256 else ())
+        return wire(charter, state, windows, market, SqlWallets(self._database), journal, watch)
+
+    def attempt(self, golem_id: str, step: Step, stop: Callable[[], bool], watch: Watch) -> Outcome:
+        """One try, on this thread, with nobody watching for a hang."""
         loaded = self.load(golem_id, watch)
         loaded.step(Step.READ_INBOX)
         replaying = loaded.life.charter.market.is_replay
@@ -131,19 +157,16 @@ class Runner:
         if replaying and due in _MARKET_STEPS:
             rest = loaded.candle_gap_s if loaded.candle_gap_s > 1 else 0.0
         outcome = outcome_of(loaded.life, rest)
-        if due and not self._cold:
-            with self._cache_lock:
-                self._cache[golem_id] = loaded
-                if len(self._cache) > CACHED_GOLEMS:
-                    self._cache.popitem(last=False)
+        if due:
+            self.keep(loaded)
         return outcome
 
     def _batch(self, loaded: Loaded, step: Step, stop: Callable[[], bool], watch: Watch) -> Loaded:
         """Many of a replay's steps in one go. Temporal's timers are too coarse to pace them."""
         gap_s, unsaved = loaded.candle_gap_s, False
-        started = due = looked = time.monotonic()
+        started = due = looked = self._monotonic()
         while True:
-            now = time.monotonic()
+            now = self._monotonic()
             if now < due:
                 time.sleep(min(due - now, COMMIT_EVERY_S))
             elif now - started >= BATCH_S:
@@ -151,13 +174,13 @@ class Runner:
             else:
                 loaded.step(step)
                 due, unsaved = max(due + gap_s, now - COMMIT_EVERY_S), True
-            if self._cold or time.monotonic() - looked >= COMMIT_EVERY_S:
+            if self._cold or self._monotonic() - looked >= COMMIT_EVERY_S:
                 if unsaved:
                     loaded.life.commit()
                 if self._cold:
                     loaded = self.load(loaded.journal.head.golem_id, watch)
                 loaded.step(Step.READ_INBOX)
-                looked, unsaved = time.monotonic(), False
+                looked, unsaved = self._monotonic(), False
                 if stop():
                     break
             if next_step(loaded.life) is not step:

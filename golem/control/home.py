@@ -1,9 +1,11 @@
 """A home: the folder, and the database, that hold one installation's Golems."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 from golem.control.settings import Settings
 from golem.core.errors import BadInput
+from golem.store.backups import back_up
 from golem.store.database import Database, sqlite_url
 from golem.store.schema import bring_up_to_date
 
@@ -18,6 +20,10 @@ def folder(settings: Settings, name: str = "") -> Path:
     return settings.home / name
 
 
+def backup_path(settings: Settings, occasion: str) -> Path:
+    return folder(settings, "backups") / f"{occasion}-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.db"
+
+
 def connect_database(settings: Settings) -> Database:
     if settings.database_url:
         return Database(settings.database_url.get_secret_value())
@@ -26,5 +32,5 @@ def connect_database(settings: Settings) -> Database:
 
 def open_database(settings: Settings) -> Database:
     database = connect_database(settings)
-    bring_up_to_date(database)
+    bring_up_to_date(database, lambda: back_up(database, backup_path(settings, "before-migration")))
     return database

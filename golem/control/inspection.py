@@ -1,10 +1,11 @@
 """Looking at Golems. It all reads SQL, so it works with the stack down."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection
 
+from golem.core.bardo import BardoManifest
 from golem.core.calendar import DAY_S
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput, suggestion
@@ -17,6 +18,8 @@ from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
 from golem.core.visibility import Visibility
 from golem.store import lineages, records
+from golem.store.audit import AuditReport
+from golem.store.audit import audit as audit_records
 from golem.store.database import Database
 from golem.store.lineages import Lineage, StoredGolem
 
@@ -96,6 +99,24 @@ def testament(database: Database, name: str) -> Testament:
             if found := records.document(connection, golem_id, "testament", Testament):
                 return found
     raise BadInput(f"{name} has no testament: one is written at death.")
+
+
+def bardo_manifest(database: Database, name: str) -> dict[str, object]:
+    with database.read() as connection:
+        _, golem_id = locate(connection, name)
+        if (manifest := records.document(connection, golem_id, "manifest", BardoManifest)) is None:
+            raise BadInput(f"{golem_id} has no manifest: a shutdown writes one, as does a death with leftovers.")
+        seq, audit_hash = records.seal_of(connection, golem_id, "manifest")
+    deferred = [
+        {"protocol": each.protocol, **asdict(each.held), "intended_action": each.intended_action}
+        for each in manifest.deferred_positions
+    ]
+    return asdict(manifest) | {"deferred_positions": deferred, "audit_head": {"seq": seq, "hash": audit_hash}}
+
+
+def audit(database: Database, name: str) -> AuditReport:
+    with database.read() as connection:
+        return audit_records(connection, locate(connection, name)[0].name)
 
 
 def owners_event_types(routine: bool) -> list[str]:

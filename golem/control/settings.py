@@ -26,6 +26,10 @@ class Settings(BaseSettings):
     temporal_ui_url: str | None = None
     task_queue: str = "golem"
 
+    heartbeat_url: SecretStr | None = None
+    heartbeat_seconds: float = Field(default=60, ge=0.1, le=86_400)
+    backup_hours: float = Field(default=6, ge=0, le=24 * 365)  # 0 is never
+
     steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
 
@@ -34,10 +38,17 @@ class Settings(BaseSettings):
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
 
+    @field_validator("heartbeat_url")
+    @classmethod
+    def _web_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("http://", "https://")):
+            raise ValueError("it must start with http:// or https://")
+        return url
+
 
 def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        raise BadInput(f"GOLEM_{str(error['loc'][0]).upper()}: {error['msg']}.") from None
+        raise BadInput(f"GOLEM_{str(error['loc'][0]).upper()}: {error['msg'].removeprefix('Value error, ')}.") from None

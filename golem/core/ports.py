@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from golem.core.bardo import BardoManifest
 from golem.core.candles import Candle
 from golem.core.conditions import Conditions, Observation
 from golem.core.death.testament import Testament
@@ -118,6 +119,7 @@ class Changes:
     answers: list[Answer] = field(default_factory=list)
     opens_exposure: bool = False
     testament: Testament | None = None
+    manifest: BardoManifest | None = None
     successor: tuple[GolemState, Windows] | None = None
 
 

@@ -23,6 +23,10 @@ class StoreUnavailable(GolemError):
     """The database is locked, full or out of reach. The transaction may or may not have committed."""
 
 
+class StoreDamaged(StoreUnavailable):
+    """The SQLite file is not, or is no longer, a database."""
+
+
 def sqlite_url(path: Path) -> str:
     return URL.create("sqlite", database=str(path)).render_as_string()
 
@@ -68,6 +72,12 @@ class Database:
         """An insert that, where the key exists, sets only the named columns."""
         return _upsert(self.is_sqlite, table, updated)
 
+    def checkpoint(self) -> None:
+        """Move SQLite's log into its main file, so that a copy of that file alone is whole."""
+        if self.is_sqlite:
+            with self._connection() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -79,7 +89,10 @@ class Database:
         except (IntegrityError, ProgrammingError):
             raise
         except DBAPIError as failure:
-            raise StoreUnavailable(f"{self.label}: {str(failure.orig).strip().splitlines()[0]}") from None
+            cause = f"{self.label}: {str(failure.orig).strip().splitlines()[0]}"
+            if getattr(failure.orig, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise StoreDamaged(f"{cause}. golem restore goes back to a backup.") from None
+            raise StoreUnavailable(cause) from None
 
 
 @cache

@@ -120,6 +120,7 @@ class SqlJournal:
         events = zip(changes.events, payloads, strict=True)
         facts = [(each.time_s, each.event.type, payload) for each, payload in events if each.event.audited]
         facts += [(entry.time_s, records.LEDGER_KIND, encode(entry)) for entry in changes.entries]
+        facts += [(trade.exit_s, records.TRADE_KIND, encode(trade)) for trade in changes.trades]
         rows, previous = [], self.head.audit_hash
         for seq, (time_s, kind, payload) in enumerate(facts, start=self.head.audit_seq + 1):
             row = {"seq": seq, "timestamp": time_s * 1000, "kind": kind, "payload": payload, "prev_hash": previous}
@@ -181,6 +182,8 @@ class SqlJournal:
 def _documents(state: GolemState, changes: Changes) -> Iterator[tuple[str, object]]:
     if changes.testament:
         yield "testament", changes.testament
+    if changes.manifest:
+        yield "manifest", changes.manifest
     if state.stage is Stage.DEAD:
         yield "tombstone", generation_of(state)
 

@@ -15,6 +15,7 @@ from golem.store import tables
 from golem.store.codec import decode
 
 LEDGER_KIND: Final = "ledger"  # of the audit record that mirrors a ledger entry
+TRADE_KIND: Final = "trade"
 _EVENT_MODULES: Final = (living, trading)  # importing them fills the catalogue
 _T = TypeVar("_T")
 
@@ -67,3 +68,10 @@ def document(connection: Connection, golem_id: str, kind: str, record: type[_T])
     table = tables.documents
     body = connection.execute(select(table.c.body).where(table.c.golem_id == golem_id, table.c.kind == kind)).scalar()
     return decode(record, body) if body else None
+
+
+def seal_of(connection: Connection, golem_id: str, kind: str) -> tuple[int, str]:
+    """The audit record, and its hash, that a document seals."""
+    table = tables.documents
+    row = connection.execute(select(table).where(table.c.golem_id == golem_id, table.c.kind == kind)).one()
+    return row.audit_seq, row.audit_hash

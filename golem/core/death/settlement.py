@@ -3,6 +3,8 @@
 from math import inf
 
 from golem.core import bounds
+from golem.core.bardo import BardoManifest, Deferred
+from golem.core.calendar import iso
 from golem.core.death.record import Bequest, Death, Leftover
 from golem.core.life import Life
 from golem.core.money import CASH, MICROS, UNITS, decimal_text, exact, to_usd, worth_micros
@@ -85,3 +87,14 @@ def list_leftovers(life: Life, death: Death) -> list[Leftover]:
         unsure = f"the venue never confirmed the {kind}"
         leftovers.append(Leftover("transfer", CASH, decimal_text(micros, MICROS), to_usd(micros), unsure, True))
     return leftovers
+
+
+def manifest_of(life: Life, death: Death) -> BardoManifest:
+    state, book = life.state, life.state.estate.book
+    deferred = [
+        Deferred(life.charter.network, left, "close it by hand" if left.requires_manual_close else "none")
+        for left in death.settlement.leftovers
+    ]
+    sold = [life.charter.market.asset] if death.settlement.positions_closed else []
+    time, tick = iso(state.estate.now_s), state.heartbeat.tick
+    return BardoManifest(state.identity.golem_id, death.cause, time, tick, sold, book.pending_ids, deferred)

@@ -7,7 +7,7 @@ from functools import partial
 from golem.core.death import reflection
 from golem.core.death.budget import death_budget
 from golem.core.death.record import Bequest, Cause, Death
-from golem.core.death.settlement import list_leftovers, settle_round
+from golem.core.death.settlement import list_leftovers, manifest_of, settle_round
 from golem.core.errors import IllegalTransition, ReasonerUnavailable, VenueUnavailable
 from golem.core.events.living import DeathStep, Died
 from golem.core.life import Life
@@ -64,6 +64,8 @@ def settle(life: Life) -> None:
     progress.recovered_micros = max(0, book.cash_micros - progress.opening_cash_micros)
     progress.leftovers = list_leftovers(life, death)
     estate.performance.mark(book, estate.price or 0.0)
+    if progress.leftovers:
+        life.changes.manifest = manifest_of(life, death)
     for stuck in progress.failed:
         message = f"NOT CLOSED: {stuck.size} {stuck.asset} ({dollars(stuck.value_usd)}) needs you: {stuck.why}."
         life.alert("settlement_failed", message, "urgent")

@@ -55,6 +55,18 @@ class Downtime(Event):
         return f"Saw no market for {duration_text(self.seconds)}. That time is neither aged nor billed."
 
 
+@event("lifecycle.shutdown", audited=True)
+class ShutDown(Event):
+    reason: Owner[str]
+    deferred_positions: Owner[list[str]]
+
+    def words(self) -> str:
+        held = ", ".join(self.deferred_positions)
+        return f"Put down: {self.reason}." + (
+            f" It holds {held}, whose stop that worker no longer watches." if held else ""
+        )
+
+
 @event("heartbeat.tick", routine=True)
 class Ticked(Event):
     phase: Owner[str]

@@ -40,19 +40,10 @@ def watch(life: Life) -> Observation | None:
     if seen is None:
         begin_dying(life, Cause.DATA_ENDED)
         return None
-    if book.orders or book.unverified:
-        execution.resolve(life, seen.now_s)
-    now_s = estate.now_s = max(estate.now_s, seen.now_s)
-    for complaint in seen.complaints:
-        life.alert("bad_data", complaint, "info")
-    if (span := seen.span) and now_s > estate.priced_s:
-        estate.price, estate.priced_s = span.close, now_s
-        if performance.first_price is None:
-            performance.first_price = span.open
-        if book.positions and not life.charter.plain:
-            _protect(life, seen)
+    catch_up(life, seen)
+    now_s = estate.now_s
     if book.exit:
-        _sell(life)
+        sell(life)
     if estate.price:
         performance.mark(book, estate.price)
     if now_s // HOUR_S > performance.hour:
@@ -61,6 +52,25 @@ def watch(life: Life) -> Observation | None:
         check_losses(life)
         _check_feed(life, seen)
     return seen
+
+
+def catch_up(life: Life, seen: Observation) -> None:
+    """Book what has filled, move the clock, and check the stops against the new price."""
+    estate = life.state.estate
+    book = estate.book
+    if book.orders or book.unverified:
+        execution.resolve(life, seen.now_s)
+    if seen.now_s > estate.now_s:
+        estate.now_s = seen.now_s
+    if seen.complaints and not estate.feed_stale:  # once it is stale, one alert stands for them all
+        for complaint in seen.complaints:
+            life.alert("bad_data", complaint, "info")
+    if (span := seen.span) and estate.now_s > estate.priced_s:
+        estate.price, estate.priced_s = span.close, estate.now_s
+        if estate.performance.first_price is None:
+            estate.performance.first_price = span.open
+        if book.positions and not life.charter.plain:
+            _protect(life, seen)
 
 
 def guard_pulse(life: Life) -> None:
@@ -94,8 +104,8 @@ def _protect(life: Life, seen: Observation) -> None:
         exits.want_exit(life, Exit("terminal phase"))
 
 
-def _sell(life: Life) -> None:
-    # The fill is booked at once where it can be, so that the strategy decides knowing that it is out.
+def sell(life: Life) -> None:
+    """The fill is booked at once where it can be, so that the strategy decides knowing that it is out."""
     if exits.pursue_exit(life):
         execution.dispatch(life)
         execution.resolve(life, life.state.estate.now_s)

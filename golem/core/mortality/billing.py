@@ -17,9 +17,10 @@ LATENESS_S = 30  # a live step may come this late without counting as downtime
 
 
 def unbilled_s(life: Life) -> int:
-    """The time lived since the last bill. Beyond one ordinary step it was downtime, which is free."""
+    """The time lived since the last bill. A gap longer than any step was downtime: free, but for a replay's candle."""
     elapsed_s = life.state.estate.now_s - life.state.vitality.billed_through_s
-    return min(elapsed_s, life.ports.market.step_s(LONGEST_INTERVAL_S + LATENESS_S))
+    market = life.ports.market
+    return elapsed_s if elapsed_s <= market.step_s(LONGEST_INTERVAL_S + LATENESS_S) else market.step_s(0)
 
 
 def upkeep_due_micros(life: Life) -> int:

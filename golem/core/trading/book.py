@@ -45,6 +45,10 @@ class Book:
     def open_positions(self) -> list[Position]:
         return [position for position in self.positions.values() if position.is_open]
 
+    @property
+    def pending_ids(self) -> list[str]:
+        return [open_.order.id for open_ in self.orders] + [transfer.id for transfer in self.transfers]
+
     def nav_micros(self, price: float) -> int:
         return self.cash_micros + sum(worth_micros(held.units, exact(price)) for held in self.positions.values())
 
