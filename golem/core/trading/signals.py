@@ -42,9 +42,15 @@ def consult(life: Life, candles: Sequence[Candle], conditions: Conditions | None
         if intents:
             due += _timely(life, candle.time_s + life.charter.market.candle_s, intents)
     if (strategy.missed_exit or strategy.missed_buy) and not estate.mandate.paused:
-        due[:0] = [intent for intent in (strategy.missed_exit, strategy.missed_buy) if intent]
+        # The price has moved since, and a target that was a sale then may be a buy now.
+        still_exit = strategy.missed_exit if _is_exit(life, strategy.missed_exit) else None
+        due[:0] = [intent for intent in (still_exit, strategy.missed_buy) if intent]
         strategy.missed_exit = strategy.missed_buy = None
     return due
+
+
+def _is_exit(life: Life, intent: Intent | None) -> bool:
+    return isinstance(intent, Sell) or (isinstance(intent, TargetExposure) and _gap_micros(life, intent) < 0)
 
 
 def _timely(life: Life, closed_s: int, intents: Sequence[Intent]) -> Sequence[Intent]:
@@ -56,7 +62,7 @@ def _timely(life: Life, closed_s: int, intents: Sequence[Intent]) -> Sequence[In
     if not paused and estate.now_s - closed_s <= bounds.SIGNAL_LIFE_S:
         return intents
     for intent in intents:
-        if isinstance(intent, Sell) or (isinstance(intent, TargetExposure) and _gap_micros(life, intent) < 0):
+        if _is_exit(life, intent):
             strategy.missed_exit = intent
         elif isinstance(intent, Buy) and intent.scheduled and not paused and strategy.missed_buy is None:
             strategy.missed_buy = intent
