@@ -32,6 +32,13 @@ def parse_number(name: str, given: object) -> float:
     return number
 
 
+def store_as(kind: type[int] | type[float], record: object, *names: str) -> None:
+    """A strategy may compute in Decimal or NumPy. The core, which is not guarded against it, gets plain numbers."""
+    for name in names:
+        if (number := getattr(record, name)) is not None:
+            object.__setattr__(record, name, kind(number))
+
+
 @dataclass(frozen=True, slots=True)
 class Parameter:
     """Its type is that of its default."""
@@ -69,6 +76,7 @@ class Exits:
     take_profit: float | None = None  # above the mean entry price
 
     def __post_init__(self) -> None:
+        store_as(float, self, "stop_loss", "trailing_stop", "take_profit")
         for name, fall in (("stop_loss", self.stop_loss), ("trailing_stop", self.trailing_stop)):
             if fall is not None and not 0 < fall <= 1:
                 raise ValueError(f"{name} is a fraction above 0 and at most 1 (0.05 is 5%), not {fall!r}")
@@ -85,6 +93,8 @@ class Schedule:
     next_s: int
 
     def __post_init__(self) -> None:
+        store_as(float, self, "usd")
+        store_as(int, self, "every_s", "next_s")
         if not (self.usd >= 0.01 and self.every_s > 0):
             raise ValueError("a Schedule needs an amount of a cent or more and a positive period")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from golem.core import bounds
+from golem.core.trading.declarations import store_as
 
 
 def _check_fraction(owner: str, fraction: float) -> None:
@@ -23,6 +24,7 @@ class Buy:
     kind: Literal["buy"] = "buy"
 
     def __post_init__(self) -> None:
+        store_as(float, self, "usd", "fraction")
         _check_fraction("Buy", self.fraction)
         if self.usd is not None and not 0 <= self.usd <= bounds.AMOUNT_USD:
             raise ValueError(f"Buy takes 0 to {bounds.AMOUNT_USD:,} dollars, not {self.usd!r}")
@@ -37,6 +39,7 @@ class Sell:
     kind: Literal["sell"] = "sell"
 
     def __post_init__(self) -> None:
+        store_as(float, self, "fraction")
         _check_fraction("Sell", self.fraction)
 
 
@@ -49,6 +52,7 @@ class TargetExposure:
     kind: Literal["target_exposure"] = "target_exposure"
 
     def __post_init__(self) -> None:
+        store_as(float, self, "fraction")
         _check_fraction("TargetExposure", self.fraction)
 
 
