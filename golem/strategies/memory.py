@@ -1,14 +1,15 @@
 """A strategy's declared state as JSON, and back to exactly what it was."""
 
 import json
-import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import reduce
+from importlib import import_module
 from typing import Any, Final
+from zoneinfo import ZoneInfo
 
 from golem.core import bounds
 from golem.core.candles import Candle
@@ -54,15 +55,23 @@ def _encode(value: Any, package: str, depth: int) -> object:
         return {"deque": [each(value), value.maxlen]}
     if kind is dict:
         return {"dict": [each(value), each(value.values())]}
-    if kind in (Decimal, datetime, date, timedelta):
+    if kind is datetime:  # an offset alone would forget the zone's summer time
+        return {"datetime": [str(value), value.fold, getattr(value.tzinfo, "key", None)]}
+    if kind in (Decimal, date, timedelta):
         return {kind.__name__: value // timedelta.resolution if kind is timedelta else str(value)}
     if kind.__module__ == "numpy" and not getattr(value, "ndim", 1):
         return value.item()
-    if is_dataclass(value) and "<locals>" not in kind.__qualname__:
-        names = [part.name for part in fields(value)]
+    if is_dataclass(kind) and "<locals>" not in kind.__qualname__:
+        # A subclass that is not itself marked @dataclass holds attributes that are not fields.
+        names = list(dict.fromkeys([*(part.name for part in fields(value)), *getattr(value, "__dict__", ())]))
         parts = dict(zip(names, each(getattr(value, name) for name in names), strict=True))
         return {"dataclass": [kind.__module__.removeprefix(package), kind.__qualname__, parts]}
     raise TypeError(f"it holds a {kind.__name__}. Use numbers, text, dates, collections or dataclasses")
+
+
+def _datetime(text: str, fold: int, zone: str | None) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment.replace(fold=fold, tzinfo=ZoneInfo(zone) if zone else moment.tzinfo)
 
 
 _REBUILD: Final[dict[str, Callable[[Any], object]]] = {
@@ -73,7 +82,7 @@ _REBUILD: Final[dict[str, Callable[[Any], object]]] = {
     "deque": lambda body: deque(*body),
     "dict": lambda body: dict(zip(*body, strict=True)),
     "Decimal": Decimal,
-    "datetime": datetime.fromisoformat,
+    "datetime": lambda body: _datetime(*body),
     "date": date.fromisoformat,
     "timedelta": lambda micros: micros * timedelta.resolution,
 }
@@ -88,7 +97,7 @@ def _decode(value: Any, package: str) -> Any:
     if tag != "dataclass":
         return _REBUILD[tag](_decode(body, package))
     module, qualname, parts = body
-    kind: Any = reduce(getattr, qualname.split("."), sys.modules[package + module if module[0] == "." else module])
+    kind: Any = reduce(getattr, qualname.split("."), import_module(module, package))
     record = object.__new__(kind)
     for name, part in parts.items():
         object.__setattr__(record, name, _decode(part, package))
