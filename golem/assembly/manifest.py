@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
@@ -73,6 +73,14 @@ class Manifest(BaseModel):
     senescence_threshold: float = Field(0.35, ge=0.2, le=0.6)
     grace_ticks: int = Field(500, ge=100, le=2_000)
     base_hazard: float = Field(1e-6, ge=1e-8, le=1e-4)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _switch_only_where_meant(cls, given: object, info: ValidationInfo) -> object:
+        kind = cls.model_fields[info.field_name or ""].annotation
+        if isinstance(given, bool) and bool not in (kind, *get_args(kind)):  # or true would pass for the number 1
+            raise ValueError("it takes a value, not true or false")
+        return given
 
     @field_validator("name")
     @classmethod
