@@ -29,7 +29,11 @@ class LineageKilled(GolemError):
     """A commit tried to open a position or record a successor after the owner's kill."""
 
 
-class VenueUnavailable(GolemError):
+class PortFailure(GolemError):
+    """Something outside failed, and the life has a rule for going on. Any other error fails the whole attempt."""
+
+
+class VenueUnavailable(PortFailure):
     """The venue gave no answer. The request may or may not have taken effect."""
 
 
@@ -37,9 +41,9 @@ class ClusterUnavailable(GolemError):
     """Temporal is not running, or does not answer."""
 
 
-class ReasonerUnavailable(GolemError):
+class ReasonerUnavailable(PortFailure):
     """The reasoner gave no usable answer, so the Golem carries on by its rules alone."""
 
 
-class StrategyFault(GolemError):
+class StrategyFault(PortFailure):
     """The owner's strategy raised, hung or cannot be saved. The message holds the traceback."""

@@ -6,7 +6,7 @@ from typing import Final
 
 from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.death.record import Cause
-from golem.core.errors import GolemError
+from golem.core.errors import PortFailure, VenueUnavailable
 from golem.core.events.living import Created, ProvisioningTrouble
 from golem.core.life import Life
 from golem.core.mortality import billing, clocks
@@ -15,6 +15,8 @@ from golem.core.trading.booking import book_transfer
 from golem.core.transitions import GRANT_PERIOD_S, begin_dying, enter, pause
 
 UNDO_TRIES: Final = 3
+# A successor that gives up sells what it inherited, so it sits out an outage: about 25 minutes of back-off.
+SUCCESSOR_OUTAGE_TRIES: Final = 55
 
 
 def _is_founder(life: Life) -> bool:
@@ -126,15 +128,16 @@ STEPS: Final = (
 
 
 def provision(life: Life) -> None:
-    """Try the next step. Tries are counted here and not by Temporal, so that a crash is not a failed try."""
+    """Try the next step. Tries are counted here and not by Temporal, so that a crash or a locked database is none."""
     progress = life.state.provision
     step = STEPS[progress.done]
     try:
         step.do(life)
-    except GolemError as failure:
+    except PortFailure as failure:
         progress.failures += 1
         life.emit(ProvisioningTrouble(step.name, "failed", str(failure)))
-        if progress.failures >= step.tries:
+        patient = isinstance(failure, VenueUnavailable) and not _is_founder(life)
+        if progress.failures >= (SUCCESSOR_OUTAGE_TRIES if patient else step.tries):
             progress.error, progress.failures = f"{step.name} failed: {failure}", 0
             # A venue call that failed may still have taken effect, so its step is undone with the rest.
             progress.done += step.name in (Step.APPROVE_PERMIT2, Step.REGISTER_IDENTITY)
@@ -152,7 +155,7 @@ def compensate(life: Life) -> None:
     if step.undo:
         try:
             step.undo(life)
-        except GolemError as failure:
+        except PortFailure as failure:
             progress.failures += 1
             life.emit(ProvisioningTrouble(step.name, "not undone", str(failure)))
             if progress.failures < UNDO_TRIES:

@@ -2,9 +2,10 @@ from math import inf
 
 import pytest
 
-from golem.core.errors import GolemError
+from golem.core.errors import PortFailure
 from golem.core.payloads import Stage
 from golem.core.steps import next_step, rest_s
+from golem.store.database import StoreUnavailable
 from tests.core.rigs import (
     SHORT_LIFE,
     USD,
@@ -65,7 +66,7 @@ def test_eight_steps_fund_a_golem_and_start_its_heart():
 
 @pytest.mark.parametrize(("step", "tries", "name", "method", "undone"), FAILURES[1:])
 def test_a_step_that_fails_short_of_its_tries_is_retried_after_a_rest(step, tries, name, method, undone):
-    world = replay(ports={name: (port := Faulty(GolemError))})
+    world = replay(ports={name: (port := Faulty(PortFailure))})
     fail(world, port, step, method, tries - 1)
     world.step()
     assert rest_s(world.life) > 0
@@ -75,7 +76,7 @@ def test_a_step_that_fails_short_of_its_tries_is_retried_after_a_rest(step, trie
 
 @pytest.mark.parametrize(("step", "tries", "name", "method", "undone"), FAILURES)
 def test_a_founder_that_cannot_be_born_is_undone_in_reverse_and_refunded(step, tries, name, method, undone):
-    world = replay(ports={name: (port := Faulty(GolemError))})
+    world = replay(ports={name: (port := Faulty(PortFailure))})
     fail(world, port, step, method, tries)
     death = world.run_to_end().state.death
     assert (world.state.stage, death.cause, len(world.lives)) == (Stage.DEAD, "provisioning_failed", 1)
@@ -96,7 +97,7 @@ def test_a_founder_that_cannot_be_born_is_undone_in_reverse_and_refunded(step, t
     ("step", "tries", "name", "method", "undone"), [row for row in FAILURES if row[0] not in FOUNDER_ONLY]
 )
 def test_a_successor_that_cannot_be_born_closes_what_it_inherited(step, tries, name, method, undone):
-    world = dying(holding(credit=SHORT_LIFE, ports={name: (port := Faulty(GolemError))}))
+    world = dying(holding(credit=SHORT_LIFE, ports={name: (port := Faulty(PortFailure))}))
     fail(world, port, step, method, tries)
     assert coins(world)
     assert (world.run_to_end().state.death.cause, len(world.lives)) == ("provisioning_failed", 2)
@@ -110,3 +111,19 @@ def test_an_undo_that_keeps_failing_does_not_hold_up_the_refund():
     assert troubles(world, "not undone") == ["register_identity"] * 3
     assert world.state.estate.book.net_deposits_micros == 0
     assert_every_dollar_is_accounted_for(world)
+
+
+def test_a_successor_sits_out_a_venue_outage_and_keeps_its_position():
+    world = dying(holding(credit=SHORT_LIFE, ports={"venue": (port := Faulty())}))
+    fail(world, port, "register_identity", "register", 20)
+    assert coins(world.start())
+    assert (len(world.lives), world.trades) == (2, [])
+
+
+def test_a_locked_database_uses_up_no_try():
+    world = replay(ports={"venue": Faulty(StoreUnavailable, open_wallet=5)})
+    world.step()
+    for _ in range(5):
+        with pytest.raises(StoreUnavailable):
+            world.step()
+    assert troubles(world.start(), "failed") == []

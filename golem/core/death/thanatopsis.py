@@ -78,7 +78,7 @@ def reflect(life: Life) -> None:
     assert death.budget is not None
     testament = reflection.draft(life, death, [*life.ports.journal.trades(), *life.changes.trades])
     allowance = min(death.budget.review_micros, life.state.credit.partitions["legacy"].remaining)
-    if allowance:
+    if allowance and death.testament_checksum is None:  # a testament written again is not paid for again
         try:
             thought = life.ports.reasoner.review_life(testament, death.budget.tier, allowance)
         except ReasonerUnavailable as failure:
