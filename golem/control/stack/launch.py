@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
@@ -32,7 +32,11 @@ def last_words(settings: Settings, name: str) -> str:
     return f"{log} ends: {lines[-1][:300] if lines else 'nothing'}"
 
 
-def spawn(settings: Settings, name: str, command: Sequence[str], detached: bool = False) -> psutil.Process:
+def spawn(
+    settings: Settings, name: str, command: Sequence[str], detached: bool = False, only: Mapping[str, str] | None = None
+) -> psutil.Process:
+    """`only` replaces the GOLEM_ variables that the process would inherit."""
+    inherited = {name: value for name, value in os.environ.items() if only is None or not name.startswith("GOLEM_")}
     log = log_path(settings, name)
     if log.exists() and log.stat().st_size > LOG_BYTES:
         log.replace(log.with_suffix(".log.1"))
@@ -42,7 +46,7 @@ def spawn(settings: Settings, name: str, command: Sequence[str], detached: bool 
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            env={**os.environ, "GOLEM_HOME": str(settings.home)},
+            env={**inherited, **(only or {}), "GOLEM_HOME": str(settings.home)},
             # A terminal sends Ctrl-C to its whole group, which would stop Temporal under the worker's feet.
             start_new_session=detached or os.isatty(0),
         )
