@@ -10,9 +10,10 @@ from golem.core.life import Life
 from golem.core.money import CASH, MICROS, UNITS, decimal_text, exact, to_usd, worth_micros
 from golem.core.trading import execution, exits
 from golem.core.trading.book import Exit
-from golem.core.trading.orders import Side
+from golem.core.trading.orders import OrderStatus, Side
 
 LONGEST_BACKOFF_S = 30
+STALLED_ROUNDS = 4  # after which a sale that is still working is cancelled, and the rest offered anew
 
 
 def backoff_s(failures: int) -> float:
@@ -25,12 +26,15 @@ def settle_round(life: Life, death: Death) -> bool:
     book = estate.book
     execution.resolve(life, inf)  # no candle will follow, so it waits for every fill
     book.call_off_entries()
-    if book.has_order(Side.BUY):
+    if progress.rounds and progress.rounds % STALLED_ROUNDS == 0:  # a replay's clock would never expire a sale
+        for open_ in book.orders:
+            open_.unwanted = open_.unwanted or open_.status is OrderStatus.WORKING
+    if any(open_.unwanted for open_ in book.orders):
         execution.resolve(life, inf)
     progress.positions_total = max(progress.positions_total, len(book.open_positions))  # a last buy may have filled
     if death.bequest is Bequest.OWNER:
         book.exit = None
-    elif book.open_positions or book.exit:
+    elif book.positions or book.exit:  # dust too: it may have grown large enough to sell
         _sell(life, death)
     refused = book.exit is not None and book.exit.refusals >= bounds.SETTLEMENT_TRIES
     if not (book.orders or book.transfers) and (book.exit is None or refused):
