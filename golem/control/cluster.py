@@ -17,6 +17,7 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 
 from golem.control.settings import Settings
+from golem.control.stack.launch import is_listening
 from golem.control.stack.processes import find_server
 from golem.core import payloads
 from golem.core.errors import BadInput, ClusterUnavailable
@@ -33,12 +34,12 @@ class Cluster:
 
     @classmethod
     async def connect(cls, settings: Settings, local_address: str | None = None) -> "Cluster":
+        server = None if settings.temporal_address else find_server(settings.home)
         if settings.temporal_address:
             key = settings.temporal_api_key.get_secret_value() if settings.temporal_api_key else None
             address, tls = settings.temporal_address, _tls(settings)
-        elif local_address:
-            address, key, tls = local_address, None, False
-        elif server := find_server(settings.home):
+        elif server and local_address in (None, server.address) and is_listening(server):
+            # Two homes that start together choose the same port. The loser must not work for the winner.
             address, key, tls = server.address, None, False
         else:
             raise ClusterUnavailable("Temporal is not running.")
