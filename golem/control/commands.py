@@ -49,7 +49,7 @@ def announce(settings: Settings, database: Database, receipts: Sequence[Receipt]
     try:
         wake(settings, [(each.golem_id, each.name) for each in receipts if not answer_to(database, each)])
         obstacle = "No worker is running." if is_stack_down(settings) else None
-    except ClusterUnavailable as failure:
+    except (ClusterUnavailable, BadInput) as failure:  # a wrong setting does not take the commands back
         obstacle = str(failure)
     return [replace(receipt, obstacle=obstacle) for receipt in receipts]
 
