@@ -1,5 +1,6 @@
 """A home: the folder, and the database, that hold one installation's Golems."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -27,7 +28,10 @@ def backup_path(settings: Settings, occasion: str) -> Path:
 def connect_database(settings: Settings) -> Database:
     if settings.database_url:
         return Database(settings.database_url.get_secret_value())
-    return Database(sqlite_url(folder(settings) / "golem.db"))
+    path = folder(settings) / "golem.db"
+    with suppress(OSError):  # it exists, or opening it will say what is wrong
+        path.touch(mode=0o600, exist_ok=False)  # it holds each Golem's secret, and others may enter the folder
+    return Database(sqlite_url(path))
 
 
 def open_database(settings: Settings) -> Database:

@@ -12,8 +12,9 @@ from sqlalchemy import Connection, Row, select
 from golem.core.audit import GENESIS, AuditRecord
 from golem.core.death.testament import Testament
 from golem.core.money import CASH
-from golem.core.state import GolemState
+from golem.core.state import GolemState, golem_id_of
 from golem.core.trading.ledger import CAPITAL, CREDIT, Entry, balances_of, is_balanced
+from golem.core.trading.positions import Trade
 from golem.store import records, tables
 from golem.store.codec import decode, encode
 from golem.venues.paper import address_of
@@ -32,28 +33,37 @@ def audit(connection: Connection, name: str) -> AuditReport:
     report, golems = AuditReport(name), tables.golems
     chained: list[tuple[str, Row[Any]]] = []
     rows = connection.execute(select(golems).where(golems.c.lineage == name).order_by(golems.c.generation)).all()
+    report.problems += _missing_golems(connection, name, {golem.id for golem in rows})
     for golem in rows:
         query = select(tables.audit).where(tables.audit.c.golem_id == golem.id).order_by(tables.audit.c.seq)
         chain = connection.execute(query).all()
         report.audit_records += len(chain)
         report.problems += [problem] if (problem := _chain_problem(golem, list(chain))) else []
         report.problems += _seal_problems(connection, golem.id, {row.seq: row.hash for row in chain})
+        report.problems += _testament_problems(connection, golem)
         chained += [(golem.id, row) for row in chain]
     if report.problems:  # everything else is compared with the chains
         return report
     entries = [(golem_id, decode(Entry, row.payload)) for golem_id, row in chained if row.kind == records.LEDGER_KIND]
     report.ledger_rows = sum(len(entry.lines) for _, entry in entries)
     report.problems += _ledger_problems(connection, name, entries)
-    report.problems += _trade_problems(
-        connection, name, [row.payload for _, row in chained if row.kind == records.TRADE_KIND]
-    )
+    closed = [(golem_id, row.payload) for golem_id, row in chained if row.kind == records.TRADE_KIND]
+    report.problems += _trade_problems(connection, name, closed)
     report.problems += _balance_problems(connection, name, rows[-1], [entry for _, entry in entries])
     return report
+
+
+def _missing_golems(connection: Connection, name: str, stored: set[str]) -> Iterator[str]:
+    newest_id = connection.execute(select(tables.lineages.c.newest_id).where(tables.lineages.c.name == name)).scalar()
+    expected = {golem_id_of(name, generation) for generation in range(len(stored))} | {str(newest_id)}
+    yield from (f"{golem_id} has no stored state." for golem_id in sorted(expected - stored))
 
 
 def _chain_problem(golem: Row[Any], chain: list[Row[Any]]) -> str | None:
     previous = GENESIS
     for seq, row in enumerate(chain, start=1):
+        if row.seq < seq or seq > golem.audit_seq:
+            return f"audit record {row.seq} of {golem.id} is not in the audit chain."
         if row.seq != seq:
             return f"audit record {seq} of {golem.id} is missing."
         expected = None
@@ -71,15 +81,21 @@ def _seal_problems(connection: Connection, golem_id: str, hashes: dict[int, str]
     for row in connection.execute(select(tables.documents).where(tables.documents.c.golem_id == golem_id)).all():
         if {0: GENESIS, **hashes}.get(row.audit_seq) != row.audit_hash:
             yield f"the {row.kind} of {golem_id} seals audit record {row.audit_seq}, which is missing or changed."
-        if row.kind == "testament" and not _is_intact(row.body):
-            yield f"the testament of {golem_id} does not match its checksum."
 
 
-def _is_intact(body: str) -> bool:
+def _testament_problems(connection: Connection, golem: Row[Any]) -> Iterator[str]:
+    """Whoever edits a testament can seal it again, so it is held to the checksum that its Golem kept."""
+    try:
+        death = decode(GolemState, golem.state).death
+    except ValueError:
+        yield f"the state of {golem.id} cannot be read."
+        return
+    kept = death.testament_checksum if death else None
     with suppress(ValueError):
-        testament = decode(Testament, body)
-        return testament.sealed() == testament
-    return False
+        testament = records.document(connection, golem.id, "testament", Testament)
+        if (testament.checksum == testament.sealed().checksum == kept) if testament else kept is None:
+            return
+    yield f"the testament of {golem.id} is missing, or does not match its checksum."
 
 
 def _ledger_problems(connection: Connection, name: str, entries: list[tuple[str, Entry]]) -> Iterator[str]:
@@ -104,14 +120,16 @@ def _ledger_problems(connection: Connection, name: str, entries: list[tuple[str,
     yield from (f"the fill of ledger entry {seq} is not in the audit chain." for seq in bodies)
 
 
-def _trade_problems(connection: Connection, name: str, chained: list[str]) -> Iterator[str]:
-    query = select(tables.trades.c.body).where(tables.trades.c.lineage == name).order_by(tables.trades.c.id)
-    for number, (stored, expected) in enumerate(
-        zip_longest(connection.execute(query).scalars().all(), chained), start=1
-    ):
-        if not _same_json(stored, expected):
+def _trade_problems(connection: Connection, name: str, chained: list[tuple[str, str]]) -> Iterator[str]:
+    query = select(tables.trades).where(tables.trades.c.lineage == name).order_by(tables.trades.c.id)
+    for number, (row, expected) in enumerate(zip_longest(connection.execute(query).all(), chained), start=1):
+        if not (row and expected and _is_trade(row, *expected)):
             yield f"round trip {number} is not the one in the audit chain."
             return
+
+
+def _is_trade(row: Row[Any], golem_id: str, payload: str) -> bool:
+    return _same_json(row.body, payload) and (row.golem_id, row.exit_s) == (golem_id, decode(Trade, payload).exit_s)
 
 
 def _same_json(stored: str | None, expected: str | None) -> bool:
@@ -121,11 +139,7 @@ def _same_json(stored: str | None, expected: str | None) -> bool:
 
 
 def _balance_problems(connection: Connection, name: str, newest: Row[Any], entries: list[Entry]) -> Iterator[str]:
-    try:
-        state = decode(GolemState, newest.state)
-    except ValueError:
-        yield f"the state of {newest.id} cannot be read."
-        return
+    state = decode(GolemState, newest.state)
     book, meter, capital = state.estate.book, state.meter, balances_of(CAPITAL, entries)
     if capital != book.balances():
         yield f"the ledger holds {capital}, but {newest.id} believes it holds {book.balances()}."
@@ -135,5 +149,8 @@ def _balance_problems(connection: Connection, name: str, newest: Row[Any], entri
     if not (book.orders or book.transfers):  # while money is on its way, the two rightly differ
         wallets = tables.paper_wallets
         stored = connection.execute(select(wallets.c.balances).where(wallets.c.address == address_of(name))).scalar()
-        if (wallet := {asset: held for asset, held in json.loads(stored or "{}").items() if held}) != capital:
+        wallet: object = stored
+        with suppress(ValueError, AttributeError):
+            wallet = {asset: held for asset, held in json.loads(stored or "{}").items() if held}
+        if wallet != capital:
             yield f"the ledger holds {capital}, but the venue's wallet holds {wallet}."

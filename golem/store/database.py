@@ -43,6 +43,8 @@ class Database:
         self.is_sqlite = backend == "sqlite"
         if self.is_sqlite and self.url.database in (None, "", ":memory:"):
             raise BadInput("GOLEM_DATABASE_URL must name a file: Golem's processes cannot share memory.")
+        if not self.is_sqlite and "@" in f"{self.url.host}{self.url.database}":  # errors would quote the password's end
+            raise BadInput("GOLEM_DATABASE_URL has more than one @. In a password, write it as %40.")
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
         # SQLite's writers wait by sleeping and polling. Threads of one process queue here instead.
         self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()

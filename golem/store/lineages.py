@@ -98,7 +98,9 @@ def set_pace(connection: Connection, name: str, pace: float) -> None:
 
 
 def note_trouble(connection: Connection, golem_id: str, trouble: str) -> None:
-    connection.execute(update(golems).where(golems.c.id == golem_id), {"trouble": trouble})
+    """The dead have no next commit that would clear it."""
+    alive = golems.c.lifecycle != Stage.DEAD.value
+    connection.execute(update(golems).where(golems.c.id == golem_id, alive), {"trouble": trouble})
 
 
 def version_and_pace(connection: Connection, golem_id: str) -> tuple[int, float] | None:
