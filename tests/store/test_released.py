@@ -1,0 +1,59 @@
+"""Homes that released versions wrote. A new format needs its own: see tests/released/record_home.py."""
+
+import gzip
+import json
+from contextlib import closing
+
+import pytest
+
+from golem.control.backups import restore
+from golem.control.home import open_database
+from golem.control.settings import Settings
+from golem.core.payloads import Stage
+from golem.store import tables
+from golem.store.schema import FORMATS
+from tests.released.record_home import figures_of
+from tests.stored import ROOT, Stored, rows_of
+
+
+@pytest.fixture(params=FORMATS)
+def recording(request):
+    return ROOT / "tests" / "released" / request.param
+
+
+@pytest.fixture
+def released(recording, database_url, tmp_path):
+    """Opened in place on SQLite, and restored into PostgreSQL."""
+    (file := tmp_path / "golem.db").write_bytes(gzip.decompress((recording / "golem.db.gz").read_bytes()))
+    settings = Settings(home=tmp_path, database_url=database_url)
+    if database_url.startswith("postgresql"):
+        restore(settings, file)
+    with closing(open_database(settings)) as database:
+        yield Stored(database)
+
+
+def test_a_released_home_reads_as_it_did_runs_on_and_is_killed_flat(released, recording):
+    expected, database = json.loads((recording / "expected.json").read_text()), released.database
+    assert figures_of(released) == expected
+    assert len(released.events()) == len(rows_of(database, tables.events))
+    assert all(event.words() for event in released.events())
+    assert expected["balances"]["SYN"] and expected["trade_pnl_micros"]
+    assert released.problems == []
+
+    released.run_until(lambda stored: stored.state.heartbeat.tick >= expected["tick"] + 8 and stored.book.positions)
+    (in_flight,) = expected["in_flight"]
+    assert rows_of(database, tables.orders, tables.orders.c.id == in_flight)[0].status == "filled"
+    assert rows_of(database, tables.commands, tables.commands.c.request_id == "waiting")[0].accepted
+    assert released.result.trades > len(expected["trade_pnl_micros"])
+    assert released.result.strategy_fault is None
+
+    released.post("kill")
+    released.run_to_end()
+    assert released.state.stage is Stage.DEAD
+    assert set(released.wallet) == {"USDC"}
+    assert released.problems == []
+
+
+def test_a_recording_names_no_folder_of_the_machine_that_made_it(recording):
+    recorded = gzip.decompress((recording / "golem.db.gz").read_bytes())
+    assert [path for path in (b"/tmp/", b"/home/", b"/Users/", b"/tests/") if path in recorded] == []
