@@ -11,7 +11,6 @@ from typing import Final
 from sqlalchemy import Connection, MetaData, delete, func, insert, select, text, update
 
 from golem.core.errors import BadInput
-from golem.core.payloads import Command, CommandKind
 from golem.store import inbox, tables
 from golem.store.database import Database, StoreUnavailable, sqlite_url
 from golem.store.schema import bring_up_to_date, check_known, format_of, migrate
@@ -60,7 +59,7 @@ def replace_contents(database: Database, backup: Database) -> list[str]:
     """In one transaction. Returns the lineages that were killed after the backup, and so are killed again."""
     golems, lineages = tables.golems, tables.lineages
     with backup.read() as source, database.write() as target:
-        killed = set(target.execute(select(lineages.c.name).where(lineages.c.killed)).scalars())
+        endings = inbox.endings(target)
         highest = target.execute(select(func.max(golems.c.version))).scalar() or 0
         for table in tables.METADATA.sorted_tables:
             target.execute(delete(table))
@@ -73,9 +72,9 @@ def replace_contents(database: Database, backup: Database) -> list[str]:
                     sequence = func.pg_get_serial_sequence(table.name, "id")
                     target.execute(select(func.setval(sequence, func.coalesce(func.max(table.c.id), 1))))
         alive = select(lineages.c.name).where(~lineages.c.killed, ~lineages.c.ended)
-        revived = sorted(killed.intersection(target.execute(alive).scalars()))
-        for name in revived:
-            inbox.post(target, name, [Command("kill-before-restore", CommandKind.KILL)])
+        revived = sorted(endings.keys() & set(target.execute(alive).scalars()))
+        for name in revived:  # in the owner's own words: a plain kill would sell positions that were to be kept
+            inbox.post(target, name, endings[name])
     return revived
 
 

@@ -49,6 +49,18 @@ def waiting(connection: Connection, name: str) -> list[Command]:
     return [Command(request_id, CommandKind(kind), argument) for request_id, kind, argument in rows]
 
 
+def endings(connection: Connection) -> dict[str, list[Command]]:
+    """For each killed lineage, the commands that ended it, oldest first."""
+    query = select(commands).join(lineages, lineages.c.name == commands.c.lineage)
+    found: dict[str, list[Command]] = {}
+    for row in connection.execute(
+        query.where(lineages.c.killed, commands.c.kind.in_(_ENDINGS)).order_by(commands.c.id)
+    ):
+        if row.lineage not in found or row.answer != ENDED:  # one that came too late changed nothing
+            found.setdefault(row.lineage, []).append(Command(row.request_id, CommandKind(row.kind), row.argument))
+    return found
+
+
 def answer(connection: Connection, name: str, answers: Sequence[Answer]) -> None:
     if answers:
         mark = update(commands).where(commands.c.lineage == name, commands.c.request_id == bindparam("request"))
