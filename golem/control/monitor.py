@@ -39,4 +39,6 @@ async def _ailment(database: Database, cluster: Cluster) -> str | None:
         living = await asyncio.to_thread(inspection.statuses, database, living_only=True)
     except GolemError as failure:
         return str(failure)
+    except ValueError as failure:  # left to rise, it would stop the worker, and with it every other Golem
+        return f"A stored record cannot be read: {failure}"
     return next((f"{status.golem.head.golem_id} has gone silent." for status in living if silence_s(status)), None)
