@@ -69,6 +69,9 @@ async def shut_down(phases: list[Phase]) -> None:
             told = f"cut after {phase.budget_s:g} s"
         except GolemError as failure:
             told = f"failed: {failure}"
+        except Exception as failure:  # a later phase may still have a position to sell
+            log.exception("Could not %s", phase.name)
+            told = f"failed: {failure}"
         log.info("Shutdown %d of %d, %s: %s", number, len(phases), phase.name, told)
 
 

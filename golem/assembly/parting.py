@@ -77,4 +77,6 @@ class Parting:
                     done.append(golem_id)
             except GolemError as failure:  # most often, another worker has it in hand
                 log.warning("Left %s as it was: %s", golem_id, failure)
+            except Exception:  # the next Golem may have a position in danger
+                log.exception("Left %s as it was", golem_id)
         return done

@@ -2,14 +2,16 @@
 
 from golem.core.bardo import BardoManifest, Deferred
 from golem.core.calendar import iso
-from golem.core.death.record import Leftover
+from golem.core.death.record import Bequest, Leftover
+from golem.core.death.settlement import manifest_of
 from golem.core.events.living import ShutDown
 from golem.core.heartbeat import guard
 from golem.core.life import Life
 from golem.core.money import UNITS, decimal_text, exact, figure, to_usd, worth_micros
-from golem.core.payloads import Stage
+from golem.core.payloads import Stage, Step
 from golem.core.trading import execution, exits
 from golem.core.trading.book import Exit
+from golem.core.trading.positions import SpotPosition
 
 CRITICAL_HEALTH = 1.2
 
@@ -45,11 +47,7 @@ def write_manifest(life: Life, settled: list[str]) -> None:
     estate, book = state.estate, state.estate.book
     deferred = []
     for position in book.open_positions:
-        stop = None if life.charter.plain else exits.stop_of(estate, position)
-        if book.exit or state.death:
-            why, action = "the sale could not be finished in time", "go on selling"
-        else:
-            why, action = "it is in no danger", f"watch its {stop[1]} at {figure(stop[0])}" if stop else "hold"
+        why, action = _plan_for(life, position)
         value = to_usd(worth_micros(position.units, exact(estate.price or 0.0)))
         held = Leftover("position", position.asset, decimal_text(position.units, UNITS), value, why, False)
         deferred.append(Deferred(life.charter.network, held, action))
@@ -57,5 +55,20 @@ def write_manifest(life: Life, settled: list[str]) -> None:
     life.changes.manifest = BardoManifest(
         golem_id, reason, iso(estate.now_s), state.heartbeat.tick, settled, book.pending_ids, deferred
     )
+    if (death := state.death) and death.settlement.leftovers and death.phase is not Step.SETTLEMENT:
+        life.changes.manifest = manifest_of(life, death)  # what settlement gave up on still needs the owner
     life.emit(ShutDown(reason, [each.held.asset for each in deferred]))
     book.unverified = book.unverified or bool(book.entries)  # so it checks its wallet before it trades again
+
+
+def _plan_for(life: Life, position: SpotPosition) -> tuple[str, str]:
+    """Why a position is still held, and what the next worker will do with it."""
+    estate, death = life.state.estate, life.state.death
+    if death and death.bequest is Bequest.SUCCESSOR:
+        return "a successor is on its way", "hand it to its successor"
+    if death and death.bequest is Bequest.OWNER:
+        return "kept at the owner's wish", "leave it to the owner"
+    if death or estate.book.exit:
+        return "the sale could not be finished in time", "go on selling"
+    stop = None if life.charter.plain else exits.stop_of(estate, position)
+    return "it is in no danger", f"watch its {stop[1]} at {figure(stop[0])}" if stop else "hold"
