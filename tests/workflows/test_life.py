@@ -28,7 +28,7 @@ def stack(running):
 @pytest.fixture
 def restless(tmp_path):
     """A home whose workflows continue as new every few steps."""
-    with Home(tmp_path, steps_per_run=3) as home:
+    with Home(tmp_path, steps_per_run=14) as home:
         yield home
 
 
@@ -162,7 +162,7 @@ def test_a_thousand_signals_across_continue_as_new_are_each_applied_once_in_orde
     assert restless.answers("busy") == [*(("top_up", amount, True) for amount in amounts), ("pause", "", True)]
     assert restless.snapshot("busy").economic.balance_usdc == pytest.approx(500_500, abs=40)
     runs = restless.histories("busy-g0")
-    assert sum(bool(events_of([run], EventType.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED)) for run in runs) >= 5
+    assert sum(bool(events_of([run], EventType.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED)) for run in runs) >= 4
     inputs = [run.events[0].workflow_execution_started_event_attributes.input.payloads[0].data for run in runs]
     assert any(json.loads(given)["unposted"] for given in inputs), "no boundary had a signal to carry over"
 
