@@ -105,7 +105,7 @@ def bardo_manifest(database: Database, name: str) -> dict[str, object]:
     with database.read() as connection:
         _, golem_id = locate(connection, name)
         if (manifest := records.document(connection, golem_id, "manifest", BardoManifest)) is None:
-            raise BadInput(f"{golem_id} has no manifest: a shutdown writes one, as does a death with leftovers.")
+            raise BadInput(f"{golem_id} has no manifest: a shutdown writes one, as does a settlement.")
         seq, audit_hash = records.seal_of(connection, golem_id, "manifest")
     deferred = [
         {"protocol": each.protocol, **asdict(each.held), "intended_action": each.intended_action}

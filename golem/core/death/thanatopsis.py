@@ -64,8 +64,7 @@ def settle(life: Life) -> None:
     progress.recovered_micros = max(0, book.cash_micros - progress.opening_cash_micros)
     progress.leftovers = list_leftovers(life, death)
     estate.performance.mark(book, estate.price or 0.0)
-    if progress.leftovers:
-        life.changes.manifest = manifest_of(life, death)
+    life.changes.manifest = manifest_of(life, death)
     for stuck in progress.failed:
         message = f"NOT CLOSED: {stuck.size} {stuck.asset} ({dollars(stuck.value_usd)}) needs you: {stuck.why}."
         life.alert("settlement_failed", message, "urgent")
