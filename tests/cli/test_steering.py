@@ -66,10 +66,12 @@ def test_deposits_and_withdrawals_move_cash_and_are_not_profit(stack):
 
 
 def test_a_limit_tightens_at_once_and_loosens_only_later(stack):
-    assert "is now 50" in stack.golem("limit", "alice", "max_trade_usd=50").out
-    assert "loosens the cage" in stack.golem("limit", "alice", "max_trade_usd=5000").out
-    assert money(stack)["limits"]["max_trade_usd"] == 50
-    assert "max_trade_usd loosens at" in stack.golem("status", "alice").out
+    stack.golem("create", "--name", "caged", "--pace", 0.001)  # its market stands still after the first candle
+    eventually(lambda: stack.snapshot("caged").tick, "the first tick")
+    assert "is now 50" in stack.golem("limit", "caged", "max_trade_usd=50").out
+    assert "loosens the cage" in stack.golem("limit", "caged", "max_trade_usd=5000").out
+    assert money(stack, "caged")["limits"]["max_trade_usd"] == 50
+    assert "max_trade_usd loosens at" in stack.golem("status", "caged").out
 
 
 def test_destroy_has_the_name_typed_and_then_sells(stack):
