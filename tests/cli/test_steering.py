@@ -66,8 +66,8 @@ def test_deposits_and_withdrawals_move_cash_and_are_not_profit(stack):
 
 
 def test_a_limit_tightens_at_once_and_loosens_only_later(stack):
-    stack.golem("create", "--name", "caged", "--pace", 0.001)  # its market stands still after the first candle
-    eventually(lambda: stack.snapshot("caged").tick, "the first tick")
+    stack.golem("create", "--name", "caged", "--pace", 0.001)  # so slow that no market time passes
+    stack.await_lifecycle("caged", "active")
     assert "is now 50" in stack.golem("limit", "caged", "max_trade_usd=50").out
     assert "loosens the cage" in stack.golem("limit", "caged", "max_trade_usd=5000").out
     assert money(stack, "caged")["limits"]["max_trade_usd"] == 50
