@@ -56,10 +56,11 @@ class Loaded:
 
     @property
     def candle_gap_s(self) -> float:
-        """Wall time between a replay's candles. Paused with no pace, it would race to the end of its data."""
+        """Wall time between a replay's candles. Paused by its owner with no pace, it would race to the end."""
         if self.pace:
             return 1 / self.pace
-        return PULSE_S if self.life.state.estate.mandate.paused else 0.0
+        mandate = self.life.state.estate.mandate
+        return PULSE_S if mandate.paused and not mandate.paused_by_limit else 0.0
 
 
 class Runner:

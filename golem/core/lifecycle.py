@@ -124,7 +124,7 @@ class Paused(_Running):
     def resume(self) -> Active:
         life = self._life()
         transitions.enter(life, Stage.ACTIVE)
-        life.state.estate.mandate.paused = False
+        life.state.estate.mandate.paused = life.state.estate.mandate.paused_by_limit = False
         life.state.heartbeat.next_tick_s = 0
         return Active(life)
 

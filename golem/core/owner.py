@@ -20,7 +20,7 @@ def steer(life: Life, text: str) -> str:
     match instruction := parse_steer(text, life.charter.strategy.parameters):
         case SetParameters(values):
             retune(life, values)
-            answer = f"Now {', '.join(f'{name}={value}' for name, value in values.items())}."
+            answer = f"Now {', '.join(f'{name}={value}' for name, value in values.items())}.{_cage_caveat(life)}"
         case ScaleRisk(scale):
             estate.mandate.risk_scale = scale
             answer = f"New buys are {scale:.0%} of what the strategy asks, inside the limits."
@@ -37,6 +37,15 @@ def steer(life: Life, text: str) -> str:
             assert_never(instruction)
     life.state.heartbeat.steered = True
     return answer
+
+
+def _cage_caveat(life: Life) -> str:
+    life.save_strategy()
+    schedule, limits = life.state.estate.strategy.schedule, life.state.estate.cage.limits
+    for name, most in (("max_trade_usd", limits.max_trade_usd), ("max_daily_usd", limits.max_daily_usd)):
+        if schedule and most is not None and schedule.usd > most:
+            return f" Each buy will be cut to {dollars(most)} until you raise {name} with golem limit."
+    return ""
 
 
 def retune(life: Life, changed: dict[str, Value]) -> None:

@@ -45,6 +45,8 @@ def close_critical(life: Life) -> list[str]:
 def write_manifest(life: Life, settled: list[str]) -> None:
     state = life.state
     estate, book = state.estate, state.estate.book
+    if estate.price and not life.charter.market.is_replay:  # triage may have seen a newer price, or sold
+        estate.performance.mark(book, estate.price)
     deferred = []
     for position in book.open_positions:
         why, action = _plan_for(life, position)

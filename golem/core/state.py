@@ -90,6 +90,7 @@ class Mandate:
     risk_scale: float = 1.0
     buying: bool = True
     paused: bool = False
+    paused_by_limit: bool = False  # and not by the owner
 
 
 @dataclass(slots=True)

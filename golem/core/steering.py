@@ -41,6 +41,7 @@ _PHRASES: Final[dict[str, Steer]] = {
     r"(?:halve|half) (?:the |your )?(?:risk|size|position sizes?)": ScaleRisk(0.5),
     r"(?:normal|full|reset) (?:risk|size)": ScaleRisk(1.0),
 }
+_SETS_A_LIMIT: Final = {"slippage_tolerance": "max_slippage_pct"}
 _RISK_NAMES = r"(?:risk[ _]scale|risk|size|position size)"
 _SETTING = r"(\w+)(?: ?= ?| to | )([^\s,=]+)"
 
@@ -56,6 +57,9 @@ def parse_steer(text: str, parameters: Mapping[str, Parameter]) -> Steer:
     settings = [re.fullmatch(_SETTING, part) for part in re.split(r",? and |, ?| (?=\w+ ?=)", said)]
     if all(found and found[1] in parameters for found in settings):
         pairs = [(found[1], found[2]) for found in settings if found]
+        for name, _ in pairs:
+            if limit := _SETS_A_LIMIT.get(name):
+                raise BadInput(f"{name} only set the cage at the founding. Change {limit} with golem limit.")
         return SetParameters({name: parameters[name].accept(name, value) for name, value in pairs})
     if risk := re.fullmatch(rf"{_RISK_NAMES}(?: ?= ?| to | )([\d.]+%?)x?", said, re.IGNORECASE):
         return ScaleRisk(float(RISK.accept("risk", risk[1])))

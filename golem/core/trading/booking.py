@@ -22,6 +22,8 @@ def book_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
         book.cash_micros -= spent
         position.add(fill, open_, life.state.heartbeat.tick)
         performance.buys += first
+        if (wish := book.exit) and wish.keep_units and (open_.scheduled or not wish.spare_scheduled):
+            wish.keep_units += fill.units - fill.fee_units  # a partial sale was of what was held then
     else:
         open_.amount_used += fill.units
         book.cash_micros += fill.micros - fill.fee_micros
@@ -65,6 +67,8 @@ def book_transfer(life: Life, micros: int) -> None:
     estate = life.state.estate
     book = estate.book
     estate.performance.mark(book, estate.price or 0.0)
+    kept = 1 + to_usd(micros) / estate.performance.nav if micros < 0 else 1
+    estate.cage.stake_usd = estate.cage.stake_usd * kept + max(0.0, to_usd(micros))
     book.cash_micros += micros
     book.net_deposits_micros += micros
     book.unverified = True

@@ -29,8 +29,11 @@ def consult(life: Life, candles: Sequence[Candle], conditions: Conditions | None
     """Show the strategy each closed candle once, and return what may be acted on now."""
     estate = life.state.estate
     strategy = estate.strategy
-    due: list[Intent] = []
+    due: Sequence[Intent] = ()
     for candle in candles:
+        if due:  # one tick brought several candles, and each must see the orders of the one before
+            act_on(life, _after_missed(life, due))
+            due = ()
         estate.last_candle_s = candle.time_s
         if strategy.fault:
             continue
@@ -40,13 +43,18 @@ def consult(life: Life, candles: Sequence[Candle], conditions: Conditions | None
             life.halt_strategy(fault)
             continue
         if intents:
-            due += _timely(life, candle.time_s + life.charter.market.candle_s, intents)
+            due = _timely(life, candle.time_s + life.charter.market.candle_s, intents)
     if (strategy.missed_exit or strategy.missed_buy) and not estate.mandate.paused:
-        # The price has moved since, and a target that was a sale then may be a buy now.
-        still_exit = strategy.missed_exit if _is_exit(life, strategy.missed_exit) else None
-        due[:0] = [intent for intent in (still_exit, strategy.missed_buy) if intent]
-        strategy.missed_exit = strategy.missed_buy = None
+        return _after_missed(life, due)
     return due
+
+
+def _after_missed(life: Life, due: Sequence[Intent]) -> Sequence[Intent]:
+    strategy = life.state.estate.strategy
+    # The price has moved since, and a target that was a sale then may be a buy now.
+    missed = (strategy.missed_exit if _is_exit(life, strategy.missed_exit) else None, strategy.missed_buy)
+    strategy.missed_exit = strategy.missed_buy = None
+    return [*filter(None, missed), *due]
 
 
 def _is_exit(life: Life, intent: Intent | None) -> bool:
@@ -104,7 +112,11 @@ def _exposure_micros(life: Life) -> int:
 
 
 def _target(life: Life, intent: TargetExposure) -> float:
-    return min(1.0, intent.fraction * life.state.estate.mandate.risk_scale)
+    """The owner's risk scale moves how far it buys, and never causes a sale."""
+    estate = life.state.estate
+    scaled = min(1.0, intent.fraction * estate.mandate.risk_scale)
+    held = _exposure_micros(life) / max(1, nav_micros(estate))
+    return min(max(scaled, held), max(scaled, intent.fraction))
 
 
 def _gap_micros(life: Life, intent: TargetExposure) -> int:

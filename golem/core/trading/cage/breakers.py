@@ -2,7 +2,6 @@
 
 from golem.core.calendar import DAY_S, duration_text
 from golem.core.life import Life
-from golem.core.money import to_usd
 from golem.core.payloads import Stage
 from golem.core.trading.book import Exit
 from golem.core.trading.cage.limits import wait_before_s
@@ -32,13 +31,14 @@ def check_losses(life: Life) -> None:
 
 def _check_lineage_loss(life: Life, fall: float) -> None:
     estate = life.state.estate
-    breached = estate.performance.nav < to_usd(estate.book.net_deposits_micros) * (1 - fall)
+    breached = estate.performance.nav < estate.cage.stake_usd * (1 - fall)
     if breached and not estate.cage.lineage_loss_tripped:
         message = f"The lineage has lost {fall:.0%} of its deposits. It sells everything, and waits for golem resume."
         life.alert("lineage_loss", message, "urgent")
         want_exit(life, Exit("lineage loss limit"))
         if life.state.stage is not Stage.PAUSED:
             pause(life)
+            estate.mandate.paused_by_limit = True
     estate.cage.lineage_loss_tripped = breached
 
 

@@ -28,6 +28,7 @@ class Cage:
     peaks: list[tuple[int, float]] = field(default_factory=list)  # (hour, growth), highest and oldest first
     drawdown_until_s: int = 0
     daily_loss_until_s: int = 0
+    stake_usd: float = 0.0  # deposits, shrunk by each withdrawal in proportion, so that withdrawing is no loss
     lineage_loss_tripped: bool = False
     loosenings: list[Loosening] = field(default_factory=list)
 
