@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
 
 from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
@@ -33,7 +35,7 @@ def show(*parts: RenderableType) -> None:
     screen = console()
     for part in parts:
         with screen.capture() as captured:
-            screen.print(part)
+            screen.print(part, crop=False)
         print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
 
 
@@ -65,6 +67,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[RenderableType]]) -> 
     for row in rows:
         grid.add_row(*map(_cell, row))
     return grid
+
+
+def link(label: str, url: str) -> RenderableType:
+    return Segments([Segment(label, Style(dim=True)), Segment(printable(url)), Segment.line()])
 
 
 def signed(text: str, value: float) -> Text:

@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Final
@@ -26,6 +27,7 @@ from golem.store.lineages import Lineage
 
 SYNTHETIC_PACE: Final = 50  # plays the default 120 days of hourly candles in about a minute
 REFRESH_S: Final = 0.25
+LINGER_S: Final = 5
 INTERRUPTED: Final = 130
 
 
@@ -67,6 +69,10 @@ def supervising(settings: Settings, database: Database) -> Iterator[Supervisor]:
     supervisor = Supervisor(settings, output.note)
     try:
         yield supervisor
+        deadline = time.monotonic() + LINGER_S
+        # Stopping now would leave other Golems killed but still holding, as in the middle of a kill --all.
+        while supervisor.is_in_charge and time.monotonic() < deadline and inspection.any_dying_by_order(database):
+            time.sleep(REFRESH_S)
     finally:
         if supervisor.close():
             warn_of_unwatched(database, output.note)

@@ -57,6 +57,11 @@ def living_names(database: Database) -> list[str]:
         return sorted(name for _, name in lineages.living(connection))
 
 
+def any_dying_by_order(database: Database) -> bool:
+    with database.read() as connection:
+        return any(lineage.killed and not lineage.ended for lineage in lineages.every(connection))
+
+
 def statuses(database: Database, living_only: bool = False) -> list[Status]:
     with database.read() as connection:
         every = lineages.every(connection)

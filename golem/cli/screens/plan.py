@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 
-from golem.cli.output import facts
+from golem.cli.output import facts, link
 from golem.core.calendar import iso, timeframe_text
 from golem.core.charter import Charter
 from golem.core.money import dollars, to_usd
@@ -20,7 +20,7 @@ MORTALITY_IN_WORDS = {
     "off": "off: the strategy alone, with no stops or limits",
 }
 _LIMITS_IN_WORDS = {
-    "stop_loss_pct": "stop-loss {:.3g}%",
+    "stop_loss_pct": "stop-loss at most {:.3g}%",
     "max_position_share": "position {:.3g}% of capital",
     "daily_loss_pct": "daily loss {:.3g}%",
     "max_drawdown_pct": "24-hour drawdown {:.3g}%",
@@ -53,6 +53,15 @@ def limits_text(limits: Limits) -> str:
     return ", ".join(parts) or "none"
 
 
+def _mortality_text(charter: Charter) -> str:
+    state = founder(charter, root_secret="")
+    unfunded = mortality_mode(charter, state)
+    state.estate.grants = [(state.estate.now_s, charter.credit_micros)]
+    mode = mortality_mode(charter, state)
+    why = "" if mode == unfunded else " (monthly_credit_usd does not cover a successor in the first 30 days)"
+    return MORTALITY_IN_WORDS[mode] + why
+
+
 def plan_screen(charter: Charter, workflow_url: str | None = None) -> RenderableType:
     market, terms = charter.market, charter.terms
     size = timeframe_text(market.candle_s)
@@ -66,12 +75,11 @@ def plan_screen(charter: Charter, workflow_url: str | None = None) -> Renderable
         ("Strategy", strategy_text(charter.strategy.name, charter.strategy.values)),
         ("Capital", f"{dollars(to_usd(charter.capital_micros))} on paper, at {costs}"),
         ("Limits", limits_text(charter.limits)),
-        ("Mortality", MORTALITY_IN_WORDS[mortality_mode(charter, founder(charter, root_secret=""))]),
+        ("Mortality", _mortality_text(charter)),
     ]
     if charter.credit_micros:
         rows.append(
             ("Credit", f"{dollars(to_usd(charter.credit_micros))} a Golem: a metered budget, none of it real money")
         )
-    if workflow_url:
-        rows.append(("Temporal", workflow_url))
-    return facts(rows)
+    # Outside the grid and uncropped, so that the terminal wraps the link and it stays whole.
+    return Group(facts(rows), link("Temporal   ", workflow_url)) if workflow_url else facts(rows)

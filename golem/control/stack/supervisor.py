@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Final
 from urllib.parse import quote
 
@@ -20,6 +21,7 @@ from golem.control.stack.temporal_cli import ensure_cli
 from golem.core.errors import ClusterUnavailable, GolemError
 from golem.core.payloads import life_workflow_id
 
+_KEEPER: Final = "keeper-"
 READY_WAIT_S: Final = 90
 WORKER_STOP_S: Final = 32  # it has 30 for a graceful shutdown
 SERVER_STOP_S: Final = 3
@@ -67,6 +69,11 @@ class Role:
             self._pid_file.unlink(missing_ok=True)
             self._lock.release()
 
+    def abolish(self) -> None:
+        self.give_up()
+        for file in (self._pid_file, Path(self._lock.lock_file)):
+            file.unlink(missing_ok=True)
+
     @property
     def is_mine(self) -> bool:
         return self._lock.is_locked
@@ -85,9 +92,15 @@ class Supervisor:
         self._settings = settings
         self._say = say
         self._role = Role(settings, "supervisor")
+        self._presence = Role(settings, f"{_KEEPER}{os.getpid()}")  # golem down stops whoever could take over
+        self._presence.take()
         self._server: Server | None = None
         self._worker: LocalWorker | None = None
         self._starts: dict[str, list[float]] = {"temporal": [], "worker": []}
+
+    @property
+    def is_in_charge(self) -> bool:
+        return self._role.is_mine
 
     def tend(self) -> None:
         """Start whatever is missing, unless another process is in charge. Call it every so often."""
@@ -128,6 +141,7 @@ class Supervisor:
         if stopping:
             _stop_processes(self._settings)
         self._role.give_up()
+        self._presence.abolish()
         return stopping
 
     def _may_start(self, name: str) -> bool:
@@ -164,10 +178,16 @@ def obstacle_to_work(settings: Settings) -> str | None:
 
 def bring_down(settings: Settings) -> bool:
     """Returns whether anything was running."""
-    holders = [holder for name in ("up", "supervisor") if (holder := Role(settings, name).holder())]
+    keepers = [Role(settings, file.stem) for file in folder(settings, "run").glob(f"{_KEEPER}*.pid")]
+    roles = [*keepers, Role(settings, "up")]
+    in_charge = Role(settings, "supervisor").holder()
+    # The one in charge goes last, or another would take over and start everything again.
+    holders = sorted({holder for role in roles if (holder := role.holder())}, key=lambda holder: holder == in_charge)
     running = bool(holders or find_worker(settings.home) or find_server(settings.home))
     for holder in holders:
-        launch.stop(holder, WORKER_STOP_S + SERVER_STOP_S + 5)
+        launch.stop(holder, WORKER_STOP_S + SERVER_STOP_S + 10)
+    for keeper in keepers:
+        keeper.abolish()
     _stop_processes(settings)
     return running
 
