@@ -43,7 +43,7 @@ class Manifest(BaseModel):
     limits: dict[str, Scalar] = {}
 
     data: Path | None = None
-    market: Literal["synthetic", "synthetic:live"] | None = None
+    market: str | None = Field(None, max_length=64)
     asset: str | None = Field(None, pattern=r"^[A-Za-z0-9]{1,12}$")
     start: int | None = Field(None, alias="from")
     end: int | None = Field(None, alias="to")

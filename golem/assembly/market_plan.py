@@ -1,12 +1,12 @@
 """Settling which market a manifest means, and loading its candles."""
 
 import re
-import time
 from collections.abc import Sequence
 
+from golem.assembly.live_plan import plan_live_market
 from golem.assembly.manifest import Manifest
 from golem.core import bounds
-from golem.core.calendar import HOUR_S, MINUTE_S, iso, timeframe_text
+from golem.core.calendar import HOUR_S, iso, timeframe_text
 from golem.core.candles import Candle, resample
 from golem.core.charter import MarketChoice
 from golem.core.errors import BadInput
@@ -23,11 +23,8 @@ def plan_market(manifest: Manifest, timeframe_s: int | None) -> tuple[MarketChoi
         raise BadInput(f"asset cannot be {CASH}, which is the cash that it is bought with.")
     if manifest.start is not None and manifest.end is not None and manifest.start >= manifest.end:
         raise BadInput("from must be earlier than to.")
-    if manifest.market == "synthetic:live":
-        if manifest.start is not None or manifest.end is not None:
-            raise BadInput("from and to apply to a replay. A live market starts now.")
-        label = f"synthetic market in real time (made-up prices, seed {seed})"
-        return MarketChoice(manifest.market, label, asset, timeframe_s or MINUTE_S, int(time.time())), ()
+    if manifest.market not in (None, "synthetic"):
+        return plan_live_market(manifest, timeframe_s), ()
     if manifest.data:
         kind, label = "file", manifest.data.name
         candles, candle_s = _from_file(manifest, timeframe_s)

@@ -26,7 +26,9 @@ DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, its costs and
 class LifeFlags:
     name: Annotated[str | None, Option(help="The lineage's name.")] = None
     data: Annotated[Path | None, Option(metavar="FILE", help="Replay a CSV file of candles, gzipped or not.")] = None
-    market: Annotated[str | None, Option(help="synthetic (the default), or synthetic:live for real time.")] = None
+    market: Annotated[
+        str | None, Option(help="synthetic (the default), synthetic:live, or an exchange: coinbase:ETH-USD.")
+    ] = None
     template: Annotated[
         str | None, Option(help="sma-cross (the default), trend-following, eth-dca or market-observer.")
     ] = None

@@ -1,0 +1,5 @@
+"""golem new-strategy and reload."""
+
+import typer
+
+app = typer.Typer()

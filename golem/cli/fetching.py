@@ -1,0 +1,5 @@
+"""golem fetch."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""golem tune."""
+
+import typer
+
+app = typer.Typer()
