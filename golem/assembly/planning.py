@@ -34,9 +34,9 @@ class Plan:
         return replace(self, charter=replace(self.charter, name=name))
 
 
-def make_plan(fields: Mapping[str, Any], settings: Sequence[str] = ()) -> Plan:
+def make_plan(fields: Mapping[str, Any], settings: Sequence[str] = (), candidate: Candidate | None = None) -> Plan:
     """`fields` are a manifest's. `settings` are KEY=VALUE texts for a parameter, a limit or a field."""
-    candidate = find_strategy(validate(fields))
+    candidate = candidate or find_strategy(validate(fields))
     manifest = validate(_with_settings(fields, settings, candidate))
     strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
     market, candles = plan_market(manifest, candidate.timeframe_s)
@@ -79,8 +79,9 @@ def seeded_secret(seed: int) -> str:
 
 def fingerprint(charter: Charter) -> str:
     """Equal for charters that would live the same life, whatever they are called and whenever they start."""
-    bare = replace(charter, name="", market=replace(charter.market, label="", asset="", start_s=0))
-    return hashlib.sha256(json.dumps(asdict(bare), sort_keys=True).encode()).hexdigest()
+    bare = asdict(replace(charter, name="", market=replace(charter.market, label="", asset="", start_s=0)))
+    del bare["strategy"]["path"]
+    return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()
 
 
 def _with_settings(fields: Mapping[str, Any], settings: Sequence[str], candidate: Candidate) -> dict[str, Any]:

@@ -59,18 +59,23 @@ class LifeFlags:
         return self != LifeFlags(name=self.name)
 
     def plan(self) -> "Plan":
-        from golem.assembly.manifest import overlay, read_manifest
         from golem.assembly.planning import make_plan
 
+        return make_plan(self.manifest_fields(), self.settings or ())
+
+    def manifest_fields(self) -> dict[str, Any]:
+        """The manifest's fields with the flags laid over them, before --set."""
+        from golem.assembly.manifest import overlay, read_manifest
+
         given = {name: value for name, value in asdict(self).items() if value is not None and value is not False}
-        settings, manifest = given.pop("settings", ()), given.pop("manifest", None)
+        _, manifest = given.pop("settings", ()), given.pop("manifest", None)
         for flag, field in (("template", "template_id"), ("venue", "network"), ("start", "from"), ("end", "to")):
             if flag in given:
                 given[field] = given.pop(flag)
         for flag, field, value in (("no_respawn", "auto_respawn", False), ("no_learning", "learning", "off")):
             if given.pop(flag, False):
                 given[field] = value
-        return make_plan(overlay(read_manifest(manifest) if manifest else {}, given), settings)
+        return overlay(read_manifest(manifest) if manifest else {}, given)
 
 
 def with_life_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -21,6 +21,7 @@ class Life:
     ports: Ports
     verbose: bool = False  # whether routine events are kept
     changes: Changes = field(default_factory=Changes)
+    mindful: bool = True  # False ticks without thinking or ageing, but keeps the stops and limits
 
     def emit(self, event: Event) -> None:
         state = self.state

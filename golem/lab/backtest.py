@@ -56,13 +56,14 @@ class Backtest:
     journals: list[MemoryJournal]  # one for each generation
 
 
-def backtest(plan: Plan) -> Backtest:
+def backtest(plan: Plan, *, mindful: bool = True) -> Backtest:
+    """With `mindful` off it neither thinks nor ages, and is several times faster. Stops and limits stay."""
     if not plan.charter.market.is_replay:
         raise BadInput("A backtest needs candles that end. Use --data or --market synthetic, or golem run.")
-    return supervise(lambda watch: _live_out(plan, watch))
+    return supervise(lambda watch: _live_out(plan, watch, mindful))
 
 
-def _live_out(plan: Plan, watch: Watch) -> Backtest:
+def _live_out(plan: Plan, watch: Watch, mindful: bool) -> Backtest:
     charter, wallets = plan.charter, MemoryWallets()
     market = open_market(charter, plan.candles)
     states: list[GolemState] = []
@@ -72,6 +73,7 @@ def _live_out(plan: Plan, watch: Watch) -> Backtest:
     while born:
         journal = MemoryJournal()
         life = wire(charter, *born, market, wallets, journal, watch)
+        life.mindful = mindful
         while step := next_step(life):
             run_step(life, step)
         life.commit()

@@ -19,7 +19,7 @@ from golem.core.trading import execution, signals
 
 def tick(life: Life) -> None:
     state = life.state
-    estate, heart, mindful = state.estate, state.heartbeat, not life.charter.plain
+    estate, heart, mindful = state.estate, state.heartbeat, life.mindful and not life.charter.plain
     seen = guard.watch(life)
     if seen is None or estate.mandate.paused or (mindful and not _can_pay(life)):
         return
