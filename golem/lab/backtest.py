@@ -54,6 +54,11 @@ class Backtest:
     trades: list[Trade]
     states: list[GolemState]
     journals: list[MemoryJournal]  # one for each generation
+    plan: Plan
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for journal in self.journals for entry in journal.entries]
 
 
 def backtest(plan: Plan, *, mindful: bool = True) -> Backtest:
@@ -83,4 +88,4 @@ def _live_out(plan: Plan, watch: Watch, mindful: bool) -> Backtest:
     loop_s = time.perf_counter() - started
     entries = [entry for journal in journals for entry in journal.entries]
     trades = [trade for journal in journals for trade in journal.closed]
-    return Backtest(summarise(charter, states, entries, trades, loop_s), trades, states, journals)
+    return Backtest(summarise(charter, states, entries, trades, loop_s), trades, states, journals, plan)

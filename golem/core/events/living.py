@@ -131,6 +131,19 @@ class VitalityUpdated(Event):
         return f"Vitality {self.composite:.2f}, credit {dollars(self.credit_balance)}."
 
 
+@event("vitality.reading", Visibility.INTERNAL)
+class ClocksRead(Event):
+    """Kept at birth and once a market day, for reports. It is internal so that logs are not filled with it."""
+
+    composite: Internal[float]
+    econ: Internal[float]
+    fitness: Internal[float]
+    price: Internal[float | None]
+
+    def words(self) -> str:
+        return f"Vitality {self.composite:.2f}, with {self.econ:.0%} of its credit left."
+
+
 @event("vitality.phase_change", PUBLIC)
 class PhaseChanged(Event):
     previous: Public[str]

@@ -1,6 +1,6 @@
 """Reading the three clocks after a step: vitality, phase, warnings, and whether this is the end."""
 
-from golem.core.calendar import HOUR_S
+from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.death.record import Cause
 from golem.core.events import living
 from golem.core.life import Life
@@ -31,13 +31,17 @@ def wind(life: Life) -> None:
     clocks.billed_through_s = life.state.estate.now_s
     clocks.composite = vitality(1.0, clocks.fitness.value, 0)
     clocks.phase = phase_of(clocks.composite)
+    _keep_reading(life)
 
 
 def age(life: Life) -> None:
     """Bill the time that has passed, then ask each clock in turn."""
+    clocks = life.state.vitality
+    day = clocks.billed_through_s // DAY_S
     span_s = billing.bill_time(life)
     review_vitality(life)
-    clocks = life.state.vitality
+    if clocks.billed_through_s // DAY_S != day:
+        _keep_reading(life)
     if clocks.econ <= FATAL_ECON:
         strike(life, Cause.CREDIT_EXHAUSTION)
     elif clocks.fitness.is_fatal(clocks.lived_s, clocks.composite):
@@ -79,6 +83,11 @@ def review_vitality(life: Life) -> None:
         readings = {"economic": econ, "epistemic": clocks.fitness.value}
         hours, balance = billing.projected_life_hours(state), to_usd(state.credit.balance)
         life.emit(living.VitalityUpdated(composite, clocks.phase.label, hours, readings, balance))
+
+
+def _keep_reading(life: Life) -> None:
+    clocks = life.state.vitality
+    life.emit(living.ClocksRead(clocks.composite, clocks.econ, clocks.fitness.value, life.state.estate.price))
 
 
 def _change_phase(life: Life, phase: Phase) -> None:

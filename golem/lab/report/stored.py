@@ -1,0 +1,42 @@
+"""A stored lineage's history, whether it has ended or not."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from golem.assembly.wiring import open_market
+from golem.control.inspection import locate
+from golem.core.candles import Candle
+from golem.core.charter import Charter
+from golem.core.errors import GolemError
+from golem.core.results import summarise
+from golem.lab.report.history import EVENT_TYPES, History
+from golem.store import lineages, records
+from golem.store.database import Database
+
+LIVE_CANDLES: Final = 3_000  # the most that a report asks a live feed for
+
+
+def stored_history(database: Database, name: str) -> History:
+    with database.read() as connection:
+        lineage, _ = locate(connection, name)
+        golems = lineages.generations(connection, lineage.name)
+        entries, trades = records.entries(connection, lineage.name), records.trades(connection, lineage.name)
+        events = [records.events(connection, golem.head.golem_id, EVENT_TYPES) for golem in golems]
+    charter, states = lineage.charter, [golem.state for golem in golems]
+    result = summarise(charter, states, entries, trades, sum(golem.head.busy_s for golem in golems))
+    if pinned := charter.market.candles_sha256:
+        candles: Sequence[Candle] = lineages.pinned_candles(database, pinned)
+    else:
+        candles = _fetch_again(charter, states[-1].estate.now_s)
+    return History(charter, result, states, events, entries, trades, candles)
+
+
+def _fetch_again(charter: Charter, end_s: int) -> Sequence[Candle]:
+    """A live market's candles are not stored. Without them, the page draws the prices that the lineage recorded."""
+    market = charter.market
+    if (count := min(LIVE_CANDLES, (end_s - market.start_s) // market.candle_s)) < 1:
+        return ()
+    try:
+        return open_market(charter, ()).history(end_s - market.candle_s, count)
+    except GolemError:
+        return ()
