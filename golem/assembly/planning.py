@@ -34,12 +34,17 @@ class Plan:
         return replace(self, charter=replace(self.charter, name=name))
 
 
-def make_plan(fields: Mapping[str, Any], settings: Sequence[str] = (), candidate: Candidate | None = None) -> Plan:
+def make_plan(
+    fields: Mapping[str, Any],
+    settings: Sequence[str] = (),
+    candidate: Candidate | None = None,
+    loaded: tuple[MarketChoice, Sequence[Candle]] | None = None,  # an earlier plan's market, to save reading it again
+) -> Plan:
     """`fields` are a manifest's. `settings` are KEY=VALUE texts for a parameter, a limit or a field."""
     candidate = candidate or find_strategy(validate(fields))
     manifest = validate(_with_settings(fields, settings, candidate))
     strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
-    market, candles = plan_market(manifest, candidate.timeframe_s)
+    market, candles = loaded or plan_market(manifest, candidate.timeframe_s)
     exits, reach = candidate.rehearse(strategy.values, market.candle_s)
     capital_usd = _capital_usd(manifest, candidate, strategy.values)
     terms = VenueTerms(
