@@ -24,6 +24,7 @@ class Candidate:
     kind: type[Strategy]
     template: Template | None
     sources: dict[str, str]
+    path: str | None = None
 
     @property
     def timeframe_s(self) -> int | None:
@@ -41,7 +42,9 @@ class Candidate:
         sha256 = sha256_of(self.sources) if self.sources else None
         with _blaming(self.name):
             hold_ticks = None if self.kind.hold_ticks is None else int(self.kind.hold_ticks)
-        return StrategyChoice(self.name, dict(parameters), values, self.sources, sha256, hold_ticks, timeout_s)
+        return StrategyChoice(
+            self.name, dict(parameters), values, self.sources, sha256, hold_ticks, timeout_s, path=self.path
+        )
 
     def rehearse(self, values: Mapping[str, Value], candle_s: int) -> tuple[Exits, int]:
         """Build and save it once. Returns its exits, and how many past candles it can use."""
@@ -54,8 +57,10 @@ class Candidate:
 def find_strategy(manifest: Manifest) -> Candidate:
     if manifest.strategy:
         sources = collect_sources(manifest.strategy)
+        path = str(manifest.strategy.parent.resolve() / manifest.strategy.name)
         with _blaming(manifest.strategy.name):
-            return Candidate(manifest.strategy.name, load_strategy(sources), None, sources)
+            kind = load_strategy(sources)
+        return Candidate(manifest.strategy.name, kind, None, sources, path if path.isprintable() else None)
     name = manifest.template_id or DEFAULT_TEMPLATE
     if name not in TEMPLATES:
         raise BadInput(

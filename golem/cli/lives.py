@@ -2,6 +2,8 @@
 
 import sys
 from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +12,9 @@ from golem.cli.flags import AsJson, DryRun, LifeFlags, Pace, TradesFile, with_li
 
 app = typer.Typer()
 CREATED_SYNTHETIC_PACE = 5  # about ten minutes in all: time enough to try the other commands on it
+ReportFile = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.html", help="Write a page of charts that opens offline.")
+]
 
 
 @app.command()
@@ -20,6 +25,7 @@ def run(
     fresh: Annotated[bool, typer.Option("--fresh", help="Start anew if this lineage has finished.")] = False,
     dry_run: DryRun = False,
     trades: TradesFile = None,
+    report: ReportFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a lineage on Temporal, and watch it to its end.
@@ -27,25 +33,33 @@ def run(
     The same command resumes it after any interruption. With no flags, it plays a made-up market for a minute.
     """
     from golem.cli import reporting
-    from golem.cli.running import run_to_end
+    from golem.cli.running import run_to_end, suggest_next_steps
 
-    reporting.check_writable(trades, flags)
+    reporting.check_outputs(trades, report, flags)
     if dry_run:
         reporting.show_plan(flags, as_json)
         return
+    save_report = partial(reporting.save_stored_report, path=report)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        result, closed = run_to_end(flags, pace, fresh, narrate=not as_json)
-    reporting.finish(result, closed, trades, as_json)
+        result, closed = run_to_end(flags, pace, fresh, narrate=not as_json, when_stopped=save_report)
+    reporting.finish(result, closed, trades, as_json, partial(save_report, result.name))
+    suggest_next_steps(flags, as_json or trades is not None)
 
 
 @app.command()
 @with_life_flags
-def backtest(flags: LifeFlags, dry_run: DryRun = False, trades: TradesFile = None, as_json: AsJson = False) -> None:
+def backtest(
+    flags: LifeFlags,
+    dry_run: DryRun = False,
+    trades: TradesFile = None,
+    report: ReportFile = None,
+    as_json: AsJson = False,
+) -> None:
     """Live the same lineage in a plain loop, storing nothing."""
     from golem.cli import reporting
     from golem.lab.backtest import backtest
 
-    reporting.check_writable(trades, flags)
+    reporting.check_outputs(trades, report, flags)
     if dry_run:
         reporting.show_plan(flags, as_json)
         return
@@ -53,7 +67,8 @@ def backtest(flags: LifeFlags, dry_run: DryRun = False, trades: TradesFile = Non
         plan = flags.plan()
         reporting.note_gaps(plan)
         tested = backtest(plan)
-    reporting.finish(tested.result, tested.trades, trades, as_json)
+    save_report = partial(reporting.save_report, tested, report) if report else None
+    reporting.finish(tested.result, tested.trades, trades, as_json, save_report)
 
 
 @app.command()

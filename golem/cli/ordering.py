@@ -12,7 +12,7 @@ from golem.cli.screens.status import holdings
 from golem.control import commands, inspection
 from golem.control.commands import Receipt
 from golem.control.home import open_database
-from golem.control.settings import load_settings
+from golem.control.settings import Settings, load_settings
 from golem.core.death.record import IN_WORDS, Leftover
 from golem.core.errors import BadInput
 from golem.core.money import dollars
@@ -39,7 +39,11 @@ class Ending:
 def give(name: str, kind: str, argument: str, as_json: bool) -> None:
     settings = load_settings()
     database = open_database(settings)
-    (receipt,) = commands.announce(settings, database, [commands.post(database, name, CommandKind(kind), argument)])
+    report_answer(settings, database, commands.post(database, name, CommandKind(kind), argument), as_json)
+
+
+def report_answer(settings: Settings, database: Database, posted: Receipt, as_json: bool) -> None:
+    (receipt,) = commands.announce(settings, database, [posted])
     answer = commands.answer_to(database, receipt, 0 if receipt.obstacle else ANSWER_WAIT_S)
     if answer and not answer.accepted:
         raise BadInput(answer.text)

@@ -9,7 +9,7 @@ from typing import Final
 
 import typer
 
-from golem.cli import output, reporting
+from golem.cli import next_steps, output, reporting
 from golem.cli.flags import LifeFlags
 from golem.cli.screens.live import Narrator
 from golem.cli.screens.plan import plan_screen
@@ -29,7 +29,9 @@ REFRESH_S: Final = 0.25
 INTERRUPTED: Final = 130
 
 
-def run_to_end(flags: LifeFlags, pace: float | None, fresh: bool, narrate: bool) -> tuple[Result, list[Trade]]:
+def run_to_end(
+    flags: LifeFlags, pace: float | None, fresh: bool, narrate: bool, when_stopped: Callable[[str], None] | None = None
+) -> tuple[Result, list[Trade]]:
     settings = load_settings()
     database = open_database(settings)
     lineage, is_new = _lineage_for(database, flags, pace, fresh)
@@ -43,8 +45,15 @@ def run_to_end(flags: LifeFlags, pace: float | None, fresh: bool, narrate: bool)
             _watch(settings, database, supervisor, lineage, stop, narrate, is_new)
         if not commands.has_ended(database, lineage.name):
             output.note(f"Stopped watching. To go on: golem run --name {lineage.name}")
+            if when_stopped:
+                when_stopped(lineage.name)
             raise typer.Exit(INTERRUPTED)
     return inspection.result(database, lineage.name), inspection.trades(database, lineage.name)
+
+
+def suggest_next_steps(flags: LifeFlags, scripted: bool) -> None:
+    if flags == LifeFlags() and not scripted:
+        output.say(next_steps.after_first_run())
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from golem.assembly.planning import Plan, fingerprint, seeded_secret
+from golem.control.reloading import reloaded_as
 from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.state import founder
@@ -47,12 +48,14 @@ def found_or_find(database: Database, plan: Plan, pace: float, fresh: bool) -> F
                 break
             if taken.fingerprint == fingerprint(plan.charter):
                 newest = taken
+    if (newest is None or newest.ended) and (reloaded := reloaded_as(database, plan)):
+        newest = newest if newest and reloaded.ended else reloaded
     if newest and not (fresh and newest.ended):
         return Founding(newest, is_new=False)
     if name != plan.charter.name and not fresh:
         raise BadInput(
             f"{plan.charter.name} was founded with other settings, data or code. Give --name alone to resume it as "
-            "it is, or add --fresh to start these under a new name."
+            "it is, use golem reload to change only its code, or add --fresh to start these under a new name."
         )
     try:
         return Founding(found(database, plan.renamed(name), pace), is_new=True)

@@ -1,4 +1,4 @@
-"""The charter: a manifest with every default filled in. It is fixed when a lineage is founded."""
+"""The charter: a manifest with every default filled in. It is fixed at the founding, but for a reload's code."""
 
 from dataclasses import dataclass, field
 
@@ -33,6 +33,7 @@ class StrategyChoice:
     hold_ticks: int | None = None
     timeout_s: float = 10.0
     history_candles: int = 0  # how many past candles it can use; a live market fetches them ahead
+    path: str | None = None  # where its file was read from, and where a reload looks
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from golem.core.life import Life
 from golem.core.lifecycle import Active, AnyState, Dead, Dreaming, Paused, Provisioning, Terminal, state_of
 from golem.core.money import parse_amount
 from golem.core.payloads import Command, CommandKind
-from golem.core.ports import Answer
+from golem.core.ports import Answer, Reload
 from golem.core.trading import execution
 
 
@@ -34,7 +34,8 @@ def _must_wait(life: Life, state: AnyState, command: Command) -> bool:
         return isinstance(state, Dead)
     if isinstance(state, Terminal):
         return life.state.death is not None and life.state.death.respawns
-    return isinstance(state, Provisioning | Dead) or (isinstance(state, Dreaming) and command.kind is CommandKind.STEER)
+    changes_strategy = command.kind in (CommandKind.STEER, CommandKind.RELOAD)
+    return isinstance(state, Provisioning | Dead) or (isinstance(state, Dreaming) and changes_strategy)
 
 
 def _apply(state: AnyState, command: Command) -> str:
@@ -55,6 +56,10 @@ def _apply_to_running(state: Active | Dreaming | Paused, command: Command) -> st
     match command.kind, state:
         case CommandKind.STEER, Active() | Paused() as awake:
             return awake.steer(command.argument)
+        case CommandKind.RELOAD, Active() | Paused() as awake:
+            if not isinstance(command, Reload):
+                raise BadInput("The database does not hold that code. Run golem reload again.")
+            return awake.reload(command.choice)
         case CommandKind.PAUSE, Active() | Dreaming() as unpaused:
             unpaused.pause()
             return "Paused. Positions are kept, stops are watched, and credit still burns."

@@ -6,7 +6,8 @@ using it raises IllegalTransition.
 
 from typing import TypeAlias
 
-from golem.core import owner, provisioning, transitions
+from golem.core import owner, provisioning, reloading, transitions
+from golem.core.charter import StrategyChoice
 from golem.core.death import thanatopsis
 from golem.core.death.record import Bequest, Cause, Death
 from golem.core.errors import IllegalTransition
@@ -91,6 +92,9 @@ class Active(_Running):
     def steer(self, text: str) -> str:
         return owner.steer(self._life(), text)
 
+    def reload(self, choice: StrategyChoice) -> str:
+        return reloading.reload(self._life(), choice)
+
     def pause(self) -> "Paused":
         transitions.pause(self._life())
         return Paused(self._held)
@@ -120,6 +124,9 @@ class Paused(_Running):
 
     def steer(self, text: str) -> str:
         return owner.steer(self._life(), text)
+
+    def reload(self, choice: StrategyChoice) -> str:
+        return reloading.reload(self._life(), choice)
 
     def resume(self) -> Active:
         life = self._life()

@@ -6,6 +6,7 @@ from golem.core.errors import BadInput, StrategyFault
 from golem.core.life import Life
 from golem.core.money import dollars, to_usd
 from golem.core.mortality import billing, clocks
+from golem.core.reloading import check_stop
 from golem.core.steering import AllowBuying, ScaleRisk, SellEverything, SetParameters, parse_steer
 from golem.core.trading.book import Exit
 from golem.core.trading.booking import book_transfer
@@ -44,9 +45,7 @@ def retune(life: Life, changed: dict[str, Value]) -> None:
     estate, host = life.state.estate, life.ports.strategy
     strategy, values = estate.strategy, estate.strategy.values | changed
     try:
-        stop, caged = host.exits(values).stop_loss, estate.cage.limits.stop_loss_pct
-        if stop is not None and caged is not None and stop > caged and stop != strategy.exits.stop_loss:
-            raise BadInput(f"The cage holds the stop-loss at {caged:g}. Widen that first, with golem limit.")
+        check_stop(estate, host.exits(values))
         host.retune(values, estate.last_candle_s)
         strategy.values, strategy.exits, strategy.fault = values, host.exits(values), None
     except StrategyFault as fault:

@@ -56,6 +56,7 @@ class Stage(StrEnum):
 class CommandKind(StrEnum):
     STEER = "steer"
     LIMIT = "limit"
+    RELOAD = "reload"
     PAUSE = "pause"
     RESUME = "resume"
     TOP_UP = "top_up"

@@ -1,11 +1,12 @@
 """What a life needs from the world. The backtest, the worker and the tests plug in their own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from golem.core.bardo import BardoManifest
 from golem.core.candles import Candle
+from golem.core.charter import Charter, StrategyChoice
 from golem.core.conditions import Conditions, Observation
 from golem.core.death.testament import Testament
 from golem.core.events.event import Envelope
@@ -81,6 +82,17 @@ class Reasoner(Protocol):
     def review_life(self, draft: Testament, budget_tier: str, budget_micros: int) -> Thought: ...
 
 
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """What new code starts with. The lists name declared state."""
+
+    exits: Exits
+    kept: list[str]
+    dropped: list[str]
+    initial: list[str]
+    candles: int  # past ones that it warmed up on
+
+
 class StrategyHost(Protocol):
     """Runs the owner's code. Whatever that code does wrong comes out as StrategyFault."""
 
@@ -88,6 +100,16 @@ class StrategyHost(Protocol):
 
     def retune(self, values: Mapping[str, Value], through_s: int | None) -> None:
         """Take new parameter values, and warm the indicators up again on past candles."""
+
+    def reload(
+        self,
+        choice: StrategyChoice,
+        values: Mapping[str, Value],
+        saved: str | None,
+        through_s: int | None,
+        check: Callable[[Exits], None],
+    ) -> Carried:
+        """Run other code from now on, with what fits it of `saved`. If it or `check` raises, nothing has changed."""
 
     def exits(self, values: Mapping[str, Value]) -> Exits:
         """The exits that the strategy declares at these parameter values."""
@@ -99,6 +121,13 @@ class StrategyHost(Protocol):
 
     def features(self) -> dict[str, float]:
         """As of the last signal. Never raises."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reload(Command):
+    """A reload as the inbox hands it over: with the code that its argument is the hash of."""
+
+    choice: StrategyChoice
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +150,7 @@ class Changes:
     testament: Testament | None = None
     manifest: BardoManifest | None = None
     successor: tuple[GolemState, Windows] | None = None
+    charter: Charter | None = None  # after a reload
 
 
 class Journal(Protocol):

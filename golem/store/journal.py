@@ -17,7 +17,7 @@ from golem.core.results import generation_of
 from golem.core.state import GolemState
 from golem.core.trading.positions import Trade
 from golem.core.windows import Windows
-from golem.store import inbox, records, tables
+from golem.store import inbox, records, revisions, tables
 from golem.store.codec import encode
 from golem.store.database import Database
 from golem.store.series import save_windows
@@ -86,6 +86,9 @@ class SqlJournal:
             self._write_events(connection, changes, payloads)
             _insert(connection, tables.audit, chain)
             inbox.answer(connection, head.lineage, changes.answers)
+            if changes.charter:
+                amend = update(lineages).where(lineages.c.name == head.lineage)
+                connection.execute(amend, {"charter": encode(changes.charter)})
             for kind, document in _documents(state, changes):
                 sealed = {"body": encode(document), "audit_seq": audit_seq, "audit_hash": audit_hash}
                 upsert = self._database.upsert(tables.documents, *sealed)
@@ -100,7 +103,8 @@ class SqlJournal:
 
     def inbox(self) -> Sequence[Command]:
         with self._database.read() as connection:
-            return inbox.waiting(connection, self.head.lineage)
+            name = self.head.lineage
+            return [revisions.with_code(connection, name, command) for command in inbox.waiting(connection, name)]
 
     def trades(self) -> Sequence[Trade]:
         with self._database.read() as connection:

@@ -7,15 +7,16 @@ from typing import TypeVar
 
 from golem.core import bounds
 from golem.core.candles import Candle
-from golem.core.charter import Charter
+from golem.core.charter import Charter, StrategyChoice
 from golem.core.conditions import Conditions
 from golem.core.errors import StrategyFault
-from golem.core.ports import Market
+from golem.core.ports import Carried, Market
 from golem.core.state import Estate
 from golem.core.trading.book import Book
 from golem.core.trading.declarations import Exits, Schedule, Value
 from golem.core.trading.intents import Intent
 from golem.strategies.base import Strategy
+from golem.strategies.carrying import carry_over
 from golem.strategies.loading import load_strategy
 from golem.strategies.running import Running
 from golem.strategies.templates import TEMPLATES
@@ -54,6 +55,21 @@ class Host:
     def retune(self, values: Mapping[str, Value], through_s: int | None) -> None:
         self._guarded("retune", self._retune, values, through_s)
 
+    def reload(
+        self,
+        choice: StrategyChoice,
+        values: Mapping[str, Value],
+        saved: str | None,
+        through_s: int | None,
+        check: Callable[[Exits], None],
+    ) -> Carried:
+        running, carried = self._guarded(("reload", choice.sha256), self._reloaded, choice, values, saved, through_s)
+        check(carried.exits)
+        self._choice, self._running, self._values, self._changed = choice, running, dict(values), True
+        # A candle that the old code hung on is not held against the new.
+        self._watch.hung = {call: stack for call, stack in self._watch.hung.items() if not isinstance(call, int)}
+        return carried
+
     def exits(self, values: Mapping[str, Value]) -> Exits:
         return self._guarded("exits", lambda: exits_of(Running(self._kind(), values, self._candle_s, None).strategy))
 
@@ -90,7 +106,11 @@ class Host:
     def _load(self) -> Running:
         running = Running(self._kind(), self._values, self._candle_s, self._saved)
         if self._loaded_through_s is not None:
-            running.recall(self._market.history(self._loaded_through_s, running.reach))
+            past = self._market.history(self._loaded_through_s, running.reach)
+            if len(past) < min(running.reach, running.own.seen):
+                # A live market counts back by the clock, so a gap leaves it short of what the strategy had in view.
+                past = self._market.history(self._loaded_through_s, 2 * running.reach)[-running.own.seen :]
+            running.recall(past)
         self._running = running
         return running
 
@@ -101,7 +121,7 @@ class Host:
             return ()
         closed_s = candle.time_s + self._candle_s
         wished = running.strategy.on_candle(
-            View(running.own.candles, running.longer_candles, closed_s, price, book, conditions)
+            View(running.own.candles, running.longer_candles, closed_s, price, book, conditions, running.frames)
         )
         if wished is None:
             return ()
@@ -117,6 +137,17 @@ class Host:
         past = () if through_s is None else self._market.history(through_s, _REWARM_REACHES * running.reach)
         running.inherit(self._running or self._load(), past)
         self._running, self._values, self._changed = running, dict(values), True
+
+    def _reloaded(
+        self, choice: StrategyChoice, values: Mapping[str, Value], saved: str | None, through_s: int | None
+    ) -> tuple[Running, Carried]:
+        kind = load_strategy(choice.sources)
+        remembered, kept, dropped, initial = carry_over(saved, kind)
+        running = Running(kind, values, self._candle_s, remembered)
+        past = () if through_s is None else self._market.history(through_s, _REWARM_REACHES * running.reach)
+        running.inherit(running, past)
+        running.save()
+        return running, Carried(exits_of(running.strategy), kept, dropped, initial, len(past))
 
     def _save(self) -> None:
         running = self._running or self._load()

@@ -24,6 +24,7 @@ from typing import Any, Final
 from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.strategies.base import Strategy
+from golem.strategies.lending import lent_class
 from golem.strategies.tracebacks import FILE_PREFIX
 
 _PACKAGE_PREFIX: Final = "golem_strategy_"
@@ -59,6 +60,8 @@ def package_of(kind: type[Strategy]) -> str:
 
 
 def load_strategy(sources: Mapping[str, str]) -> type[Strategy]:
+    if lent := lent_class(sources):
+        return lent
     package = _PACKAGE_PREFIX + sha256_of(sources)[:16]
     with _registering:
         if not any(isinstance(finder, _StoredFiles) and finder.package == package for finder in sys.meta_path):

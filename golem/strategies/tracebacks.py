@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from typing import Final
 
 FILE_PREFIX: Final = "strategy:"  # keeps a stored file apart from whatever has its name on this disk
+LENT_FILES: Final[set[str]] = set()  # where the classes that a notebook handed over were defined
 _FRAMES: Final = 8
 _MESSAGE_CHARS: Final = 1_000
 
 
 def _own(frames: Iterable[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
-    return [frame for frame in frames if frame.filename.startswith(FILE_PREFIX)]
+    return [frame for frame in frames if frame.filename.startswith(FILE_PREFIX) or frame.filename in LENT_FILES]
 
 
 def owners_frames(frames: Iterable[traceback.FrameSummary]) -> str:

@@ -80,6 +80,17 @@ class CommandAnswered(Event):
         return f"Owner: {asked}. {'' if self.accepted else 'Refused. '}{self.answer}"
 
 
+@event("owner.reload", audited=True)
+class StrategyReloaded(Event):
+    old_name: Owner[str]
+    old_sha256: Owner[str | None]  # a template has none
+    new_name: Owner[str]
+    new_sha256: Owner[str | None]
+
+    def words(self) -> str:
+        return f"The strategy's code changed from {self.old_sha256 or self.old_name} to {self.new_sha256}."
+
+
 @event("owner.alert", audited=True)
 class OwnerAlert(Event):
     rule: Owner[str]
