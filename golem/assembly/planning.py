@@ -41,11 +41,13 @@ def make_plan(
     loaded: tuple[MarketChoice, Sequence[Candle]] | None = None,  # an earlier plan's market, to save reading it again
 ) -> Plan:
     """`fields` are a manifest's. `settings` are KEY=VALUE texts for a parameter, a limit or a field."""
-    candidate = candidate or find_strategy(validate(fields))
+    candidate = candidate or find_strategy(validate(overlay(fields, _timeout_in(settings))))
     manifest = validate(_with_settings(fields, settings, candidate))
     strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
     market, candles = loaded or plan_market(manifest, candidate.timeframe_s)
-    exits, reach = candidate.rehearse(strategy.values, market.candle_s)
+    exits, reach = candidate.rehearse(strategy.values, market.candle_s, strategy.timeout_s)
+    if loaded is None:  # or the earlier plan has checked it
+        candidate.check_frames(strategy.values, market.candle_s, candles, strategy.timeout_s)
     capital_usd = _capital_usd(manifest, candidate, strategy.values)
     terms = VenueTerms(
         fee_ppm=round(manifest.fee_bps * 100),
@@ -87,6 +89,12 @@ def fingerprint(charter: Charter) -> str:
     bare = asdict(replace(charter, name="", market=replace(charter.market, label="", asset="", start_s=0)))
     del bare["strategy"]["path"]
     return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()
+
+
+def _timeout_in(settings: Sequence[str]) -> dict[str, str]:
+    """The one setting that is needed before the strategy can be asked which of them are its own."""
+    pairs = (setting.partition("=") for setting in settings)
+    return {name.strip(): value.strip() for name, _, value in pairs if name.strip() == "strategy_timeout_seconds"}
 
 
 def _with_settings(fields: Mapping[str, Any], settings: Sequence[str], candidate: Candidate) -> dict[str, Any]:

@@ -1,21 +1,35 @@
 """Settling which strategy a manifest means, and trying it before anything depends on it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Final, TypeVar
 
 from golem.assembly.manifest import Manifest
-from golem.core.calendar import parse_timeframe
+from golem.core import bounds
+from golem.core.calendar import FIRST_MONDAY_S, HOUR_S, parse_timeframe
+from golem.core.candles import Candle
 from golem.core.charter import StrategyChoice
 from golem.core.errors import BadInput, suggestion
 from golem.core.trading.declarations import Exits, Value
+from golem.markets import synthetic
 from golem.strategies.base import Strategy
+from golem.strategies.frames.declaring import FrameStrategy
 from golem.strategies.host import exits_of
 from golem.strategies.loading import collect_sources, load_strategy, sha256_of
 from golem.strategies.running import Running
 from golem.strategies.templates import DEFAULT_TEMPLATE, TEMPLATES
 from golem.strategies.templates.template import Template
 from golem.strategies.tracebacks import place_of
+from golem.strategies.watchdog import Hung, in_time
+
+_T = TypeVar("_T")
+_TIMEOUT_S: Final = 10.0
+_MADE_UP_CANDLES: Final = 3_000
+_INSTALLS: Final = {
+    "pandas": "`uv sync --extra frames` in a checkout, or `uv tool install --with pandas .`",
+    "talib": "`uv pip install ta-lib` in a checkout, or `uv tool install --with pandas --with ta-lib .`",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,20 +60,40 @@ class Candidate:
             self.name, dict(parameters), values, self.sources, sha256, hold_ticks, timeout_s, path=self.path
         )
 
-    def rehearse(self, values: Mapping[str, Value], candle_s: int) -> tuple[Exits, int]:
+    def rehearse(self, values: Mapping[str, Value], candle_s: int, timeout_s: float = _TIMEOUT_S) -> tuple[Exits, int]:
         """Build and save it once. Returns its exits, and how many past candles it can use."""
-        with _blaming(self.name):
+
+        def build(_: object) -> tuple[Exits, int]:
             running = Running(self.kind, values, candle_s, None)
             running.save()
             return exits_of(running.strategy), running.reach
+
+        return _tried(self.name, build, timeout_s)
+
+    def check_frames(
+        self, values: Mapping[str, Value], candle_s: int, candles: Sequence[Candle], timeout_s: float
+    ) -> None:
+        """Refuse a data frame that looks ahead, on these candles, if there are any, or on made-up ones."""
+
+        def check(alive: Callable[[], None]) -> None:
+            from golem.strategies.frames.lookahead import check_frames
+
+            running = Running(self.kind, values, candle_s, None)
+            count = max(_MADE_UP_CANDLES, min(2 * running.reach, 2 * bounds.WARMUP_CANDLES))
+            # Hourly moves at any candle size, so that signals fire on short candles and prices stay sane on long.
+            walk = synthetic.synthetic_candles(0, 0, count, HOUR_S)
+            made_up = [each._replace(time_s=FIRST_MONDAY_S + place * candle_s) for place, each in enumerate(walk)]
+            check_frames(running, candles, made_up, alive)
+
+        if issubclass(self.kind, FrameStrategy):
+            _tried(self.name, check, timeout_s)
 
 
 def find_strategy(manifest: Manifest) -> Candidate:
     if manifest.strategy:
         sources = collect_sources(manifest.strategy)
         path = str(manifest.strategy.parent.resolve() / manifest.strategy.name)
-        with _blaming(manifest.strategy.name):
-            kind = load_strategy(sources)
+        kind = _tried(manifest.strategy.name, lambda _: load_strategy(sources), manifest.strategy_timeout_seconds)
         return Candidate(manifest.strategy.name, kind, None, sources, path if path.isprintable() else None)
     name = manifest.template_id or DEFAULT_TEMPLATE
     if name not in TEMPLATES:
@@ -69,11 +103,24 @@ def find_strategy(manifest: Manifest) -> Candidate:
     return Candidate(name, TEMPLATES[name].kind, TEMPLATES[name], {})
 
 
+def _tried(name: str, work: Callable[[Callable[[], None]], _T], timeout_s: float) -> _T:
+    with _blaming(name):
+        return in_time(work, timeout_s)
+
+
 @contextmanager
 def _blaming(name: str) -> Iterator[None]:
     try:
         yield
+    except Hung as hung:
+        raise BadInput(f"{name} did not load.\n{hung} If it is only slow, raise strategy_timeout_seconds.") from None
     except (Exception, SystemExit) as failure:
-        raise BadInput(
-            f"{place_of(failure) or name}: {str(failure).rstrip('.') or type(failure).__name__}."
-        ) from failure
+        raise BadInput(f"{place_of(failure) or name}: {_cause(failure)}") from failure
+
+
+def _cause(failure: BaseException) -> str:
+    if isinstance(failure, ModuleNotFoundError) and failure.name in _INSTALLS:
+        return f"it needs {failure.name}, which is not installed. Run {_INSTALLS[failure.name]}."
+    said = str(failure).rstrip(".") or type(failure).__name__
+    said = f"KeyError: {said}" if isinstance(failure, KeyError) else said  # which says only the key
+    return " ".join([f"{said}.", *getattr(failure, "__notes__", ())])

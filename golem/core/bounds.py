@@ -4,7 +4,7 @@ from typing import Final
 
 # Input
 CANDLE_FILE_BYTES: Final = 256 * 2**20  # after unzipping
-CANDLE_LINE_CHARS: Final = 1_000
+CANDLE_LINE_CHARS: Final = 10_000
 CANDLES: Final = 2_000_000
 PRICE_LOW: Final = 1e-12
 PRICE_HIGH: Final = 1e12
@@ -22,6 +22,7 @@ STRATEGY_STATE_BYTES: Final = 256 * 2**10
 STRATEGY_STATE_DEPTH: Final = 16
 WARMUP_CANDLES: Final = 20_000
 VISIBLE_CANDLES: Final = 200  # or the strategy's warm-up, if that is longer
+FRAME_CANDLES: Final = 500  # likewise, for the rows of a data frame
 INTENTS_PER_CANDLE: Final = 8
 REASON_CHARS: Final = 200
 

@@ -1,30 +1,78 @@
 """Everything that a strategy file imports. docs/strategies.md shows how to write one."""
 
 from golem.core.candles import Candle
-from golem.core.indicators import EMA, RSI, SMA, Cross, Indicator, Returns
+from golem.core.indicators import (
+    ADX,
+    ATR,
+    CCI,
+    DEMA,
+    EMA,
+    MACD,
+    MFI,
+    OBV,
+    ROC,
+    RSI,
+    SAR,
+    SMA,
+    TEMA,
+    WMA,
+    Bollinger,
+    Cross,
+    Donchian,
+    Highest,
+    Indicator,
+    Lowest,
+    Returns,
+    StdDev,
+    Stochastic,
+    WilliamsR,
+)
 from golem.core.trading.declarations import Exits, Schedule
 from golem.core.trading.intents import Alert, Buy, Intent, Sell, TargetExposure
 from golem.strategies.base import Strategy, indicator, param, state
+from golem.strategies.frames.declaring import FrameStrategy, on_timeframe
+from golem.strategies.roi import Roi
 from golem.strategies.view import View
 
 __all__ = [
+    "ADX",
+    "ATR",
+    "CCI",
+    "DEMA",
     "EMA",
+    "MACD",
+    "MFI",
+    "OBV",
+    "ROC",
     "RSI",
+    "SAR",
     "SMA",
+    "TEMA",
+    "WMA",
     "Alert",
+    "Bollinger",
     "Buy",
     "Candle",
     "Cross",
+    "Donchian",
     "Exits",
+    "FrameStrategy",
+    "Highest",
     "Indicator",
     "Intent",
+    "Lowest",
     "Returns",
+    "Roi",
     "Schedule",
     "Sell",
+    "StdDev",
+    "Stochastic",
     "Strategy",
     "TargetExposure",
     "View",
+    "WilliamsR",
     "indicator",
+    "on_timeframe",
     "param",
     "state",
 ]

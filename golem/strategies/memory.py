@@ -3,7 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import reduce
@@ -99,6 +99,9 @@ def _decode(value: Any, package: str) -> Any:
     module, qualname, parts = body
     kind: Any = reduce(getattr, qualname.split("."), import_module(module, package))
     record = object.__new__(kind)
+    for added in fields(kind):  # a field that is newer than what was saved starts at its default
+        if added.name not in parts and added.default is not MISSING:
+            object.__setattr__(record, added.name, added.default)
     for name, part in parts.items():
         object.__setattr__(record, name, _decode(part, package))
     return record

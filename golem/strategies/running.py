@@ -10,7 +10,9 @@ from golem.core.indicators import Indicator
 from golem.core.trading.declarations import Value
 from golem.strategies import memory
 from golem.strategies.base import IndicatorSlot, StateSlot, Strategy
+from golem.strategies.frames.declaring import FrameStrategy
 from golem.strategies.loading import package_of
+from golem.strategies.view import Frames
 
 _SEEN = "#seen"  # no attribute can have this name
 
@@ -18,9 +20,16 @@ _SEEN = "#seen"  # no attribute can have this name
 class Track:
     """The candles of one timeframe, and the indicators on it."""
 
-    __slots__ = ("candles", "indicators", "needed", "ratio", "resampler", "seen")
+    __slots__ = ("candles", "indicators", "needed", "ratio", "resampler", "seen", "window")
 
-    def __init__(self, indicators: list[Indicator], warmup: int, source_s: int, candle_s: int) -> None:
+    def __init__(
+        self,
+        indicators: list[Indicator],
+        warmup: int,
+        source_s: int,
+        candle_s: int,
+        visible: int = bounds.VISIBLE_CANDLES,
+    ) -> None:
         if candle_s % source_s:
             sizes = timeframe_text(candle_s), timeframe_text(source_s)
             raise ValueError(f"{sizes[0]} candles cannot be made from {sizes[1]} ones")
@@ -29,7 +38,8 @@ class Track:
         self.ratio = candle_s // source_s
         if self.needed * self.ratio > bounds.WARMUP_CANDLES:
             raise ValueError(f"it needs more than {bounds.WARMUP_CANDLES:,} candles to warm up")
-        self.candles: deque[Candle] = deque(maxlen=max(self.needed, bounds.VISIBLE_CANDLES))
+        self.window = max(self.needed, visible)
+        self.candles: deque[Candle] = deque(maxlen=self.window)
         self.resampler = Resampler(source_s, candle_s)
         self.seen = 0
 
@@ -38,6 +48,15 @@ class Track:
         self.seen += 1
         for each in self.indicators:
             each.update(candle)
+
+
+def _longer_warmups(strategy: Strategy, timeframes: Iterable[str]) -> dict[str, int]:
+    if not isinstance(strategy, FrameStrategy):
+        return dict.fromkeys(timeframes, 0)
+    warmups = dict.fromkeys(timeframes, 1)  # a frame is never empty
+    for _, hook in strategy.longer_hooks:
+        warmups[hook.timeframe] = max(warmups.get(hook.timeframe, 1), hook.warmup)
+    return warmups
 
 
 class Running:
@@ -53,16 +72,25 @@ class Running:
         for name, slot in kind.slots.items():
             if isinstance(slot, IndicatorSlot):
                 on.setdefault(slot.timeframe, []).append(getattr(strategy, name))
-        self.own = Track(on.pop(None), strategy.warmup, candle_s, candle_s)
-        self.longer = {str(name): Track(each, 0, candle_s, parse_timeframe(str(name))) for name, each in on.items()}
+        warmups = _longer_warmups(strategy, filter(None, on))
+        visible = bounds.FRAME_CANDLES if isinstance(strategy, FrameStrategy) else bounds.VISIBLE_CANDLES
+        self.own = Track(on[None], strategy.warmup, candle_s, candle_s, visible)
+        self.longer = {
+            name: Track(on.get(name, []), warmup, candle_s, parse_timeframe(name)) for name, warmup in warmups.items()
+        }
         self.longer_candles = {name: track.candles for name, track in self.longer.items()}
+        self.frames: Frames | None = None
+        if isinstance(strategy, FrameStrategy):
+            from golem.strategies.frames.window import Window
+
+            self.frames = Window(strategy, self.own.candles, self.longer_candles)
         for name, track in self._tracks():
             track.seen = seen.get(name, 0)
 
     @property
     def reach(self) -> int:
         """How many past candles it takes to fill every timeframe. Two spare ones cover a part-built first."""
-        return max(((track.candles.maxlen or 0) + 2) * track.ratio for _, track in self._tracks())
+        return max((track.window + 2) * track.ratio for _, track in self._tracks())
 
     def feed(self, candle: Candle) -> bool:
         """Take in a closed candle. Returns whether everything has warmed up."""

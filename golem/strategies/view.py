@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import overload
+from typing import Any, Protocol, overload
 
 from golem.core.calendar import moment
 from golem.core.candles import Candle
@@ -11,6 +11,7 @@ from golem.core.conditions import Conditions
 from golem.core.money import UNITS, to_usd
 from golem.core.trading.book import Book
 from golem.core.trading.orders import Side
+from golem.core.trading.positions import Lot
 
 _NO_CONDITIONS = Conditions()
 
@@ -34,8 +35,14 @@ class History(Sequence[Candle]):
         return list(self._candles)[index] if isinstance(index, slice) else self._candles[index]
 
 
+class Frames(Protocol):
+    def frame(self) -> Any: ...
+
+    def row(self) -> Any: ...
+
+
 class View:
-    __slots__ = ("_book", "_candles", "_conditions", "_longer", "_now_s", "_price")
+    __slots__ = ("_book", "_candles", "_conditions", "_frames", "_longer", "_now_s", "_price")
 
     def __init__(
         self,
@@ -45,6 +52,7 @@ class View:
         price: float,
         book: Book,
         conditions: Conditions | None,
+        frames: Frames | None = None,
     ) -> None:
         self._candles = candles
         self._longer = longer
@@ -52,6 +60,7 @@ class View:
         self._price = price
         self._book = book
         self._conditions = conditions
+        self._frames = frames
 
     @property
     def candle(self) -> Candle:
@@ -66,6 +75,16 @@ class View:
         if timeframe not in self._longer:
             raise KeyError(f"declare informative = ({timeframe!r},) to read that timeframe")
         return History(self._longer[timeframe])
+
+    @property
+    def frame(self) -> Any:
+        """A FrameStrategy's pandas frame, with its columns added. The last row is the candle that has just closed."""
+        return self._populated().frame()
+
+    @property
+    def row(self) -> Any:
+        """That last row: `row["rsi"]` or `row.rsi`."""
+        return self._populated().row()
 
     @property
     def now_s(self) -> int:
@@ -107,6 +126,32 @@ class View:
     @property
     def entry_price(self) -> float | None:
         """The mean price paid for what is held."""
-        lots = [lot for position in self._book.positions.values() for lot in position.lots if not lot.dust]
+        lots = self._lots()
         units = sum(lot.units for lot in lots)
         return sum(lot.price * lot.units for lot in lots) / (units * UNITS) if units else None
+
+    @property
+    def held_minutes(self) -> float | None:
+        """How long ago the oldest of what is held was bought."""
+        lots = self._lots()
+        return max(0, self._now_s - min(lot.time_s for lot in lots)) / 60 if lots else None
+
+    @property
+    def profit(self) -> float | None:
+        """What is held, at the quote, over what it cost with its fee: 0.02 is 2% up. A sale's costs are not counted."""
+        lots = self._lots()
+        cost = to_usd(sum(lot.cost_micros for lot in lots))
+        return sum(lot.units for lot in lots) / UNITS * self._price / cost - 1 if cost else None
+
+    @property
+    def peak_price(self) -> float | None:
+        """The highest price since the entry, as a trailing stop sees it. Scheduled buys have none."""
+        return max((position.peak_price for position in self._book.positions.values()), default=0.0) or None
+
+    def _lots(self) -> list[Lot]:
+        return [lot for position in self._book.positions.values() for lot in position.lots if not lot.dust]
+
+    def _populated(self) -> Frames:
+        if self._frames is None:
+            raise TypeError("only a class that extends FrameStrategy has a frame")
+        return self._frames

@@ -20,6 +20,10 @@ class Abandoned(BaseException):
     """Ends a thread whose work has been taken from it. A strategy's `except Exception` does not catch it."""
 
 
+class Hung(Exception):
+    """The owner's code gave no answer. The message shows where it had got to."""
+
+
 @dataclass(slots=True)
 class Watch:
     """What one attempt's host and the watchdog tell each other."""
@@ -56,6 +60,21 @@ def supervise(
                 break
         else:
             return result.result()
+
+
+def in_time(work: Callable[[Callable[[], None]], _T], timeout_s: float) -> _T:
+    """Run the owner's code once, or raise Hung. `work` is given a function that starts its time afresh."""
+
+    def attempt(watch: Watch) -> _T:
+        def alive() -> None:
+            watch.calls += 1
+
+        if watch.hung:
+            raise Hung(watch.hung[work])
+        watch.timeout_s, watch.call = timeout_s, work
+        return work(alive)
+
+    return supervise(attempt)
 
 
 def _attempt(work: Callable[[Watch], _T], watch: Watch, result: Future[_T]) -> None:
