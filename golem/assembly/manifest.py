@@ -19,6 +19,7 @@ Bps = Annotated[float, Field(ge=0, le=1_000)]
 
 # Setting one of a group replaces whatever a weaker source set of the others.
 _ALTERNATIVES: Final = (("data", "market"), ("template_id", "strategy"))
+_ABOUT_THE_FILE: Final = ("columns", "date_order", "decimal", "skip_bad_rows")
 _NOT_OFFERED: Final = (
     "prompt",
     "strategy_md",
@@ -43,6 +44,10 @@ class Manifest(BaseModel):
     limits: dict[str, Scalar] = {}
 
     data: Path | None = None
+    columns: tuple[str, ...] = Field((), max_length=200)
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    skip_bad_rows: bool = False
     market: str | None = Field(None, max_length=64)
     asset: str | None = Field(None, pattern=r"^[A-Za-z0-9]{1,12}$")
     start: int | None = Field(None, alias="from")
@@ -102,6 +107,11 @@ class Manifest(BaseModel):
             raise ValueError("it must be between 1970 and 2200")
         return time_s
 
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _listed(cls, given: object) -> object:
+        return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
+
     @field_validator("auto_respawn", mode="before")
     @classmethod
     def _count_or_switch(cls, given: object) -> object:
@@ -118,7 +128,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
             raw = file.read(bounds.MANIFEST_BYTES + 1)
         if len(raw) > bounds.MANIFEST_BYTES:
             raise BadInput(f"{path.name} is over the limit of {bounds.MANIFEST_BYTES >> 10} KiB for a manifest.")
-        fields = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        fields = _parse(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
     except OSError as failure:
         raise BadInput(f"Cannot read {path}: {failure.strerror}.") from None
     except UnicodeDecodeError:
@@ -131,8 +141,24 @@ def read_manifest(path: Path) -> dict[str, Any]:
     return fields | {key: path.parent / Path(fields[key]).expanduser() for key in ("data", "strategy") if key in fields}
 
 
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        # Text copied from a page or a chat brings a code fence and no-break spaces. Line numbers stay as they were.
+        lines = re.split(r"\r\n?|\n", text)
+        tidied = ("" if line.startswith("```") else _space_outside_quotes(line) for line in lines)
+        return tomllib.loads("\n".join(tidied))
+
+
+def _space_outside_quotes(line: str) -> str:
+    return re.sub(r"""("[^"]*"|'[^']*')|\xa0""", lambda found: found[1] or " ", line)
+
+
 def overlay(weaker: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:
     displaced = {name for group in _ALTERNATIVES if stronger.keys() & set(group) for name in group}
+    if "market" in stronger:
+        displaced.update(_ABOUT_THE_FILE)
     return {name: value for name, value in weaker.items() if name not in displaced} | dict(stronger)
 
 

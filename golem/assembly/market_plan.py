@@ -13,6 +13,7 @@ from golem.core.errors import BadInput
 from golem.core.money import CASH
 from golem.markets import synthetic
 from golem.markets.candle_file import read_candles
+from golem.markets.files.table import FileOptions
 from golem.markets.pinning import pin
 
 
@@ -23,6 +24,8 @@ def plan_market(manifest: Manifest, timeframe_s: int | None) -> tuple[MarketChoi
         raise BadInput(f"asset cannot be {CASH}, which is the cash that it is bought with.")
     if manifest.start is not None and manifest.end is not None and manifest.start >= manifest.end:
         raise BadInput("from must be earlier than to.")
+    if not manifest.data and (manifest.columns or manifest.date_order or manifest.decimal or manifest.skip_bad_rows):
+        raise BadInput("columns, date_order, decimal and skip_bad_rows describe a candle file. Name one with --data.")
     if manifest.market not in (None, "synthetic"):
         return plan_live_market(manifest, timeframe_s), ()
     if manifest.data:
@@ -43,7 +46,8 @@ def _asset_in(filename: str) -> str:
 def _from_file(manifest: Manifest, timeframe_s: int | None) -> tuple[list[Candle], int]:
     assert manifest.data is not None
     name = manifest.data.name
-    candles, candle_s = read_candles(manifest.data)
+    options = FileOptions(manifest.columns, manifest.date_order, manifest.decimal, manifest.skip_bad_rows)
+    candles, candle_s = read_candles(manifest.data, options)
     span = f"{iso(candles[0].time_s)} to {iso(candles[-1].time_s)}"
     if timeframe_s and timeframe_s != candle_s:
         if timeframe_s % candle_s:
@@ -51,7 +55,10 @@ def _from_file(manifest: Manifest, timeframe_s: int | None) -> tuple[list[Candle
             raise BadInput(
                 f"The strategy wants {wanted} candles, which cannot be made from the {found} ones of {name}."
             )
-        candles, candle_s = resample(candles, candle_s, timeframe_s), timeframe_s
+        merged = resample(candles, candle_s, timeframe_s)
+        if merged and candles[0].time_s - merged[0].time_s >= candle_s:  # the file begins partway through it
+            del merged[0]
+        candles, candle_s = merged, timeframe_s
     start_s, end_s = manifest.start or 0, float("inf") if manifest.end is None else manifest.end
     if not (chosen := [candle for candle in candles if start_s <= candle.time_s < end_s]):
         raise BadInput(f"{name} has no whole candle in the period asked for. It covers {span}.")

@@ -25,7 +25,15 @@ DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, its costs and
 @dataclass(frozen=True)
 class LifeFlags:
     name: Annotated[str | None, Option(help="The lineage's name.")] = None
-    data: Annotated[Path | None, Option(metavar="FILE", help="Replay a CSV file of candles, gzipped or not.")] = None
+    data: Annotated[Path | None, Option(metavar="FILE", help="Replay a file of candles: CSV, JSON or Feather.")] = None
+    columns: Annotated[
+        str | None, Option(metavar="NAMES", help="The file's columns in order, like time,open,high,low,close,-,volume.")
+    ] = None
+    date_order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="How the file means 01/02/2023.")] = None
+    decimal: Annotated[str | None, Option(metavar="point|comma", help="The file's decimal mark.")] = None
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="Leave out the file's broken rows, and say which.")
+    ] = False
     market: Annotated[
         str | None, Option(help="synthetic (the default), synthetic:live, or an exchange: coinbase:ETH-USD.")
     ] = None
