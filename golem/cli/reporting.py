@@ -1,12 +1,13 @@
-"""How run and backtest begin and end: the plan, the result, the trades file and the exit code."""
+"""How run and backtest begin and end: the plan, the result, the trades file, the report and the exit code."""
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -21,16 +22,53 @@ from golem.core.results import Result
 from golem.core.trading.positions import Trade
 from golem.lab.trades_csv import write_trades
 
+if TYPE_CHECKING:
+    from golem.lab.backtest import Backtest
+    from golem.lab.report.history import History
+
 
 def check_writable(path: Path | None, flags: LifeFlags | None = None) -> None:
     """Before the work, not after it."""
     if path is None:
         return
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+    if not _is_writable(path):
         raise BadInput(f"Cannot write {path}. Give a file in a folder that exists and that you may write to.")
-    inputs = (flags.data, flags.strategy, flags.manifest) if flags else ()
-    if any(given and given.resolve() == path.resolve() for given in inputs):
-        raise BadInput(f"{path} is one of this run's inputs. Write the trades to another file.")
+    if flags and any(_is_same_file(given, path) for given in _inputs(flags, path)):
+        raise BadInput(f"{path} is one of this run's inputs. Write to another file.")
+
+
+def check_outputs(trades: Path | None, report: Path | None, flags: LifeFlags) -> None:
+    check_writable(trades, flags)
+    check_writable(report, flags)
+    if trades and report and _is_same_file(trades, report):
+        raise BadInput(f"--trades and --report both name {report}. Give each a file of its own.")
+
+
+def _is_writable(path: Path) -> bool:
+    try:
+        target = path.resolve()
+        if path.exists():
+            return not path.is_dir() and os.access(path, os.W_OK)
+        return target.parent.is_dir() and os.access(target.parent, os.W_OK)
+    except (OSError, RuntimeError):  # a name that is too long, or a loop of links
+        return False
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:  # one of them is not there yet
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _inputs(flags: LifeFlags, output_path: Path) -> Iterator[Path]:
+    fields = flags.manifest_fields()
+    settings = (setting.partition("=") for setting in flags.settings or ())
+    named = [flags.manifest, fields.get("data"), fields.get("strategy")]
+    named += [value.strip() for key, _, value in settings if key.strip() == "data"]
+    yield from (Path(each) for each in named if each)
+    if fields.get("strategy") and output_path.suffix == ".py" and output_path.exists():  # it may be imported
+        yield output_path
 
 
 def show_plan(flags: LifeFlags, as_json: bool) -> None:
@@ -54,13 +92,40 @@ def note_gaps(plan: Plan) -> None:
         output.note(f"{plan.charter.market.label} has {counted} at {iso(gaps[0])}. Missing candles are not filled in.")
 
 
-def finish(result: Result, trades: Sequence[Trade], trades_file: Path | None, as_json: bool) -> None:
+def save_report(run: "Backtest | History", path: Path) -> None:
+    from golem.lab.report import write_report
+
+    with redirect_stdout(sys.stderr):  # the strategy runs once more, and may print
+        write_report(run, path)
+    output.note(f"Wrote the report to {path}.")
+
+
+def save_stored_report(name: str, path: Path | None) -> None:
+    from golem.control.home import open_database
+    from golem.control.settings import load_settings
+    from golem.lab.report.stored import stored_history
+
+    if path:
+        save_report(stored_history(open_database(load_settings()), name), path)
+
+
+def finish(
+    result: Result,
+    trades: Sequence[Trade],
+    trades_file: Path | None,
+    as_json: bool,
+    report: Callable[[], None] | None = None,
+) -> None:
     if trades_file:
         write_trades(trades_file, trades)
-    if as_json:
-        output.show_json(result)
-    else:
-        output.show(*result_screen(result))
+    try:  # a closed pipe must not cost the owner the report, nor a full disk the result
+        if report:
+            report()
+    finally:
+        if as_json:
+            output.show_json(result)
+        else:
+            output.show(*result_screen(result))
     failures = [
         f"NOT CLOSED: {left.size} {left.asset}: {left.why}." for left in result.still_held if left.requires_manual_close
     ]

@@ -61,9 +61,9 @@ def tiles(history: History, curves: Curves) -> Html:
     won = f"{result.wins:,} with a gain ({result.wins / result.trades:.0%})" if result.trades else "none closed"
     rows = (
         ("Return, net of all costs", percent(result.net_return_pct), f"{became}, {costs}"),
-        ("Buy and hold, before any", percent(result.buy_and_hold_pct), f"The strategy is {gap}"),
+        ("Buy and hold", percent(result.buy_and_hold_pct), f"With no costs. Golem is {gap}"),
         ("Largest drawdown", f"{result.max_drawdown_pct:.2f}%", f"Buy and hold {held_fall:z.2f}%"),
-        ("Sharpe ratio", "n/a" if result.sharpe is None else f"{result.sharpe:z.2f}", "Of daily returns, for a year"),
+        ("Sharpe ratio", "n/a" if result.sharpe is None else f"{result.sharpe:z.2f}", "Annualised, from daily returns"),
         ("Round trips", f"{result.trades:,}", won),
     )
     return joined(tag("div", tag("h2", label), tag("b", value), tag("p", detail)) for label, value, detail in rows)

@@ -23,7 +23,7 @@ def manifest_text(history: History) -> str:
         "min_order_usd": to_usd(terms.min_order_micros),
         "lot_step": terms.lot_units / UNITS if terms.lot_units > 1 else 0,
         "fee_asset": "coin" if terms.fee_in_coin else "cash",
-        "strategy_timeout_seconds": strategy.timeout_s,
+        "strategy_timeout_seconds": float(strategy.timeout_s),
         **({"plain": True} if charter.plain else _life(charter)),
     }
     limits = {name: "none" if value is None else value for name, value in asdict(charter.limits).items()}

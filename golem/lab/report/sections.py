@@ -11,6 +11,7 @@ from typing import Final
 from golem.core.calendar import duration_text
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars, to_usd
+from golem.core.payloads import CommandKind
 from golem.core.trading.positions import Trade
 from golem.lab.report import figures
 from golem.lab.report.chart_data import POINTS, TRADES, gain_of
@@ -28,14 +29,16 @@ FULL_TINT_GAIN: Final = 0.2
 def equity_note(history: History, curves: Curves) -> Html:
     words = (
         "“Without a mind” is the same strategy, stops and limits, with no mortality and no owner's commands. "
-        "No Golem has a mind yet, so only those two can part the lines. "
+        "No Golem has a mind yet. "
     )
     if curves.mindless is None:
         words = f"The same strategy without a mind is not drawn. {curves.why_no_mindless}"
     elif curves.mindless_coincides:
-        words += "Here they coincide."
+        words += "Here the two lines coincide."
     else:
-        words += f"Here they differ: without a mind, the return is {100 * (curves.mindless[-1] - 1):+z,.2f}%."
+        words += f"Here the two differ: without a mind, the return is {100 * (curves.mindless[-1] - 1):+z,.2f}%."
+    if curves.mindless and any(each.kind == CommandKind.RELOAD and each.accepted for _, each in history.commands):
+        words += " That line runs the code that was reloaded last, from the start."
     if sum(entry.kind in ("deposit", "withdrawal") for entry in history.entries) > 1:
         words += " Later deposits and withdrawals are left out: the line follows the starting capital."
     return note(words)
@@ -74,8 +77,8 @@ def costs(history: History) -> Html:
         (f"Fees, {result.fee_bps:g} bps a side", dollars(result.fees)),
         (f"Slippage, {result.slippage_bps:g} bps a side", dollars(slippage)),
         ("Credit that was real money", dollars(result.real_cost)),
-        ("Taken from the return", tag("strong", dollars(total))),
-        ("Credit metered in all", "none in a plain run" if result.plain else dollars(result.credit_spent)),
+        ("Paid in all", tag("strong", dollars(total))),
+        ("Credit metered", "none in a plain run" if result.plain else dollars(result.credit_spent)),
     ]
     return joined([facts(rows), note("Credit is a budget that Golem meters. Only its real part costs you money.")])
 
@@ -146,6 +149,8 @@ def settings(history: History) -> Html:
         )
     else:
         how = "Save these beside the run's files as again.toml. golem backtest --manifest again.toml gives this digest."
+    if charter.market.kind == "file":
+        how += " Add any flag that said how to read the file, such as --columns."
     parts += [note(how), tag("details", tag("summary", "Every setting, as a manifest"), _manifest(history))]
     if commands := history.commands:
         rows = [(_date(when(time_s)), command.words()) for time_s, command in commands[-ROWS:]]

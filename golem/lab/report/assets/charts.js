@@ -31,7 +31,7 @@ function showMoment(timeS) {
 // For each size of step between ticks: a tick's label, then what is added when the year or the day changes.
 const TIME_LABELS = [
   [365 * 86400, "{YYYY}", null, null, null, null, null, null, 1],
-  [28 * 86400, "{MMM}", "{MMM} {YYYY}", null, null, null, null, null, 0],
+  [28 * 86400, "{MMM}", "{YYYY}", null, null, null, null, null, 0],
   [86400, "{D} {MMM}", null, null, null, null, null, null, 0],
   [60, "{HH}:{mm}", "{D} {MMM}", null, "{D} {MMM}", null, null, null, 0],
   [0.001, "{HH}:{mm}:{ss}", null, null, null, null, null, null, 0],
@@ -89,7 +89,7 @@ function mount(id, panel) {
   const options = {
     width: host.clientWidth,
     height: Math.round(panel.height * (narrow ? 0.8 : 1)),
-    padding: [10, narrow ? 8 : 20, 0, 0],
+    padding: [10, narrow ? 16 : 20, 0, 0],
     tzDate: (timeS) => uPlot.tzDate(new Date(timeS * 1000), "Etc/UTC"),
     legend: { show: false },
     cursor: {

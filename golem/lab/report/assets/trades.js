@@ -6,14 +6,14 @@ const trips = data.trades.map(([entryS, exitS, entry, exit, size, fees, profit, 
 const COLUMNS = [
   { key: "number", title: "#", write: String },
   { key: "entryS", title: "Bought", write: when },
-  { key: "exitS", title: "Sold", write: when },
+  { key: "profit", title: "Profit", write: dollars, style: "number", signed: true },
+  { key: "gain", title: "Return", write: percent, style: "number", signed: true },
   { key: "heldS", title: "Held", write: duration, style: "number" },
   { key: "entry", title: "Entry", write: figure, style: "number" },
   { key: "exit", title: "Exit", write: figure, style: "number" },
   { key: "size", title: "Size", write: figure, style: "number" },
   { key: "fees", title: "Fees", write: dollars, style: "number" },
-  { key: "profit", title: "Profit", write: dollars, style: "number", signed: true },
-  { key: "gain", title: "Return", write: percent, style: "number", signed: true },
+  { key: "exitS", title: "Sold", write: when, style: "number" },
   { key: "reason", title: "Sold because", write: String },
 ];
 let order = { key: "number", sign: 1 };
