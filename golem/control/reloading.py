@@ -4,32 +4,25 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Final
 
 from golem.assembly.manifest import validate
 from golem.assembly.planning import Plan, fingerprint
 from golem.assembly.strategy_plan import Candidate, find_strategy
+from golem.control import rehearsal
 from golem.control.commands import Receipt
 from golem.control.inspection import locate
 from golem.core.calendar import timeframe_text
 from golem.core.candles import Candle
 from golem.core.charter import Charter, StrategyChoice
-from golem.core.errors import BadInput, StrategyFault
+from golem.core.errors import BadInput
 from golem.core.reloading import check_stop, owners_values, revised, still_valid
-from golem.core.state import Estate, founder
-from golem.core.trading.book import Book
+from golem.core.state import Estate
 from golem.core.trading.cage.limits import Limits
-from golem.core.trading.declarations import Value
-from golem.markets.replay import ReplayMarket
-from golem.markets.synthetic import START_S, synthetic_candles
 from golem.store import inbox, lineages, revisions
+from golem.store.codec import decode, encode
 from golem.store.database import Database
 from golem.store.lineages import Lineage
-from golem.strategies.host import Host
 from golem.strategies.loading import load_strategy
-from golem.strategies.watchdog import Watch, supervise
-
-REHEARSED_CANDLES: Final = 200  # beyond those that it needs to warm up
 
 
 def post(database: Database, name: str, file: Path | None = None) -> Receipt:
@@ -45,7 +38,7 @@ def post(database: Database, name: str, file: Path | None = None) -> Receipt:
     path, charter = file or _remembered(lineage.name, latest), lineage.charter
     sha256 = charter.market.candles_sha256
     candles = lineages.pinned_candles(database, sha256) if sha256 else []
-    choice = supervise(lambda watch: _rehearsed(charter, estate, path, candles, watch))
+    choice = _rehearsed(charter, estate, path, candles)
     request_id = str(uuid.uuid4())
     return Receipt(lineage.name, revisions.post(database, charter, choice, request_id), request_id)
 
@@ -53,13 +46,11 @@ def post(database: Database, name: str, file: Path | None = None) -> Receipt:
 def reloaded_as(database: Database, plan: Plan) -> Lineage | None:
     """The lineage that these same flags founded, before the strategy's file was edited and reloaded."""
     wanted = plan.charter
-    if wanted.strategy.sha256 is None:
+    if (sha256 := wanted.strategy.sha256) is None:
         return None
     with database.read() as connection:
         for lineage in reversed(lineages.every(connection)):
-            if not _could_be_called(lineage, plan) or not revisions.find(
-                connection, lineage.name, wanted.strategy.sha256
-            ):
+            if not (_could_be_called(lineage, plan) and revisions.find(connection, lineage.name, sha256)):
                 continue
             charter = lineage.charter
             for choice in revisions.waiting(connection, lineage.name):
@@ -83,12 +74,13 @@ def _same_flags(stored: Charter, wanted: Charter) -> bool:
     if choice.sha256 != stored.strategy.sha256:
         return False
     candidate = Candidate(choice.name, load_strategy(choice.sources), None, choice.sources)
-    exits, _ = candidate.rehearse(choice.values, wanted.market.candle_s)
+    exits, _ = candidate.rehearse(choice.values, wanted.market.candle_s, choice.timeout_s)
     limits = wanted.limits
     if limits.stop_loss_pct == (exits.stop_loss or Limits().stop_loss_pct):
         limits = replace(limits, stop_loss_pct=stored.limits.stop_loss_pct)
     choice = replace(choice, history_candles=stored.strategy.history_candles)
-    return fingerprint(replace(wanted, strategy=choice, limits=limits)) == fingerprint(stored)
+    as_stored = decode(Charter, encode(replace(wanted, strategy=choice, limits=limits)))  # where a bound of 1 is 1.0
+    return fingerprint(as_stored) == fingerprint(stored)
 
 
 def _remembered(name: str, choice: StrategyChoice) -> Path:
@@ -102,45 +94,25 @@ def _remembered(name: str, choice: StrategyChoice) -> Path:
     return Path(choice.path)
 
 
-def _rehearsed(charter: Charter, estate: Estate, path: Path, candles: Sequence[Candle], watch: Watch) -> StrategyChoice:
+def _rehearsed(charter: Charter, estate: Estate, path: Path, candles: Sequence[Candle]) -> StrategyChoice:
+    """The new code at its own defaults. The Golem lays the owner's values over them when it takes it on."""
     old, candle_s = charter.strategy, charter.market.candle_s
-    if "load" in watch.hung:
-        raise BadInput(f"{path.name} did not load.\n{watch.hung['load']}")
-    watch.call, watch.timeout_s = "load", old.timeout_s
-    candidate = find_strategy(validate({"strategy": path}))
-    if (wanted_s := candidate.timeframe_s) not in (None, candle_s):
+    candidate = find_strategy(validate({"strategy": path, "strategy_timeout_seconds": old.timeout_s}))
+    if (wanted_s := candidate.timeframe_s or candle_s) != candle_s:
         raise BadInput(
-            f"{path.name} wants {timeframe_text(wanted_s or 0)} candles, but {charter.name} lives on "
+            f"{path.name} wants {timeframe_text(wanted_s)} candles, but {charter.name} lives on "
             f"{timeframe_text(candle_s)} ones. A reload cannot change that: start another lineage for it."
         )
     choice = candidate.choose({}, old.timeout_s)
     kept = still_valid(owners_values(old, estate.strategy.values), choice)
     values = choice.values | kept
     try:
-        exits, reach = candidate.rehearse(values, candle_s)
+        exits, reach = candidate.rehearse(values, candle_s, old.timeout_s)
     except BadInput as refusal:
         yours = ", ".join(f"{name}={value}" for name, value in kept.items())
         raise BadInput(f"{refusal} It was tried with your values: {yours}." if kept else str(refusal)) from None
-    watch.call = None
     check_stop(estate, exits)
-    count = reach + REHEARSED_CANDLES
-    past = ReplayMarket(candles, candle_s).history(estate.last_candle_s or 0, count)
-    if len(past) < count:
-        past = candles[:count] or synthetic_candles(charter.seed, START_S, count, candle_s)
-    _play(charter, choice, values, past, watch)
-    return replace(choice, history_candles=reach)
-
-
-def _play(
-    charter: Charter, choice: StrategyChoice, values: dict[str, Value], candles: Sequence[Candle], watch: Watch
-) -> None:
-    """Show it candles with no money at stake, so that a slip in on_candle is found before it halts the Golem."""
-    charter = replace(charter, strategy=replace(choice, values=values))
-    host = Host(charter, founder(charter, "").estate, ReplayMarket(candles, charter.market.candle_s), watch)
-    book = Book(cash_micros=charter.capital_micros)
-    try:
-        for candle in candles:
-            host.decide(candle, candle.close, book, None)
-        host.save()
-    except StrategyFault as fault:
-        raise BadInput(f"{choice.name} failed in a rehearsal, so nothing was changed.\n{fault}") from None
+    candidate.check_frames(values, candle_s, candles, old.timeout_s)
+    choice = replace(choice, history_candles=reach)
+    rehearsal.play(replace(charter, strategy=replace(choice, values=values)), candles)
+    return choice

@@ -73,7 +73,7 @@ def backtest(
     tested = loop.backtest(plan)
     if failure := tested.result.strategy_fault or tested.result.provisioning_error:
         raise BadInput(f"{tested.result.strategy} stopped before the end.\n{failure}")
-    return result_of(plan, tested, candidate.kind if candidate else None)
+    return result_of(tested, candidate.kind if candidate else None)
 
 
 def _plain(argument: str, values: Mapping[str, object] | None) -> dict[str, Any]:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 from importlib import import_module
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from golem.assembly.planning import Plan
 from golem.core.calendar import moment
 from golem.core.errors import BadInput
 from golem.core.money import UNITS, dollars, to_usd
@@ -38,7 +39,6 @@ class EquityPoint(NamedTuple):
 class BacktestResult(Result):
     round_trips: list[RoundTrip]
     equity: list[EquityPoint]
-    _plan: Plan = field(compare=False)
     _tested: Backtest = field(compare=False)
     _kind: type[Strategy] | None = field(compare=False)  # a lent class loads only while something holds it
 
@@ -53,6 +53,12 @@ class BacktestResult(Result):
     def equity_frame(self) -> Any:
         """A pandas DataFrame of equity and price, indexed by time."""
         return _frame(self.equity, EquityPoint._fields).set_index("time")
+
+    def write_report(self, path: str | PathLike[str]) -> Path:
+        """The page that `--report` writes."""
+        from golem.lab.report import write_report
+
+        return write_report(self._tested, Path(path).expanduser())
 
     def __repr__(self) -> str:
         values = ", ".join(f"{name}={value}" for name, value in self.parameters.items())
@@ -73,10 +79,10 @@ class BacktestResult(Result):
         return "\n".join([title, *(f"  {label:<9} {text}" for label, text in rows.items())])
 
 
-def result_of(plan: Plan, tested: Backtest, kind: type[Strategy] | None) -> BacktestResult:
-    entries = [entry for journal in tested.journals for entry in journal.entries]
+def result_of(tested: Backtest, kind: type[Strategy] | None) -> BacktestResult:
+    plan = tested.plan
     candles = plan.candles[: tested.result.candles]  # a lineage may end before its data does
-    marks = equity_curve(entries, candles, plan.charter.market.candle_s)
+    marks = equity_curve(tested.entries, candles, plan.charter.market.candle_s)
     equity = [
         EquityPoint(moment(mark.time_s), mark.equity, candle.close) for mark, candle in zip(marks, candles, strict=True)
     ]
@@ -84,7 +90,7 @@ def result_of(plan: Plan, tested: Backtest, kind: type[Strategy] | None) -> Back
         equity[-1] = equity[-1]._replace(equity=tested.result.final_equity)
     summary = {each.name: getattr(tested.result, each.name) for each in fields(Result)}
     trips = [_round_trip(trade) for trade in tested.trades]
-    return BacktestResult(**summary, round_trips=trips, equity=equity, _plan=plan, _tested=tested, _kind=kind)
+    return BacktestResult(**summary, round_trips=trips, equity=equity, _tested=tested, _kind=kind)
 
 
 def _round_trip(trade: Trade) -> RoundTrip:

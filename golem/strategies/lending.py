@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from golem.strategies.base import Strategy
 from golem.strategies.tracebacks import LENT_FILES
 
-_KEY: Final = "<lent>"
+_KEY: Final = "<a class with no file>"
 _lent: WeakValueDictionary[str, type[Strategy]] = WeakValueDictionary()
 _tickets = count()
 
