@@ -24,6 +24,7 @@ _TIME_FORMS: Final = {
     "serial": "a count of days like the others",
 }
 _EXAMPLES: Final = 5
+_FLOAT_NOISE: Final = 1e-12  # prices adjusted by a ratio can leave a close one last digit above its high
 
 
 @dataclass(slots=True)
@@ -144,6 +145,11 @@ class _OddRows:
         volume = "0" if layout.volume is None else cells[layout.volume]
         missing = volume.strip().lower() in _NO_VOLUME
         candle = Candle(time_s, open_, high, low, close, 0.0 if missing else self._number("volume", volume))
+        top, bottom = max(open_, close), min(open_, close)
+        if high < top <= high * (1 + _FLOAT_NOISE):
+            candle = candle._replace(high=top)
+        if low > bottom >= low * (1 - _FLOAT_NOISE):
+            candle = candle._replace(low=bottom)
         if flaw := flaw_of(candle):
             raise ValueError(flaw)
         if missing:
