@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+from golem.assembly.live_plan import SYNTHETIC_LIVE
+from golem.assembly.priming import PrimedMarket
 from golem.core.candles import Candle
 from golem.core.charter import Charter
 from golem.core.life import Life
-from golem.core.ports import Journal, Ports
+from golem.core.ports import Journal, Market, Ports
 from golem.core.state import GolemState
 from golem.core.windows import Windows
-from golem.markets.live import LiveMarket
+from golem.markets.exchanges.listing import parse_listing
+from golem.markets.live import Feed, LiveMarket
 from golem.markets.replay import ReplayMarket
 from golem.markets.synthetic import SyntheticFeed
 from golem.reasoners.offline import OfflineReasoner
@@ -21,7 +24,16 @@ def open_market(charter: Charter, candles: Sequence[Candle]) -> ReplayMarket | L
     candle_s = charter.market.candle_s
     if charter.market.is_replay:
         return ReplayMarket(candles, candle_s)
-    return LiveMarket(SyntheticFeed(charter.seed, candle_s), candle_s, charter.strategy.history_candles)
+    return LiveMarket(_feed(charter), candle_s, charter.strategy.history_candles)
+
+
+def _feed(charter: Charter) -> Feed:
+    market = charter.market
+    if market.kind == SYNTHETIC_LIVE:
+        return SyntheticFeed(charter.seed, market.candle_s)
+    from golem.markets.exchanges.feed import open_feed  # httpx is slow to import
+
+    return open_feed(parse_listing(market.kind), market.candle_s)
 
 
 def wire(
@@ -35,4 +47,7 @@ def wire(
 ) -> Life:
     venue = PaperVenue(wallets, charter.name, market, charter.terms)
     host = Host(charter, state.estate, market, watch)
-    return Life(charter, state, windows, Ports(market, venue, OfflineReasoner(), host, journal))
+    watched: Market = market
+    if isinstance(market, LiveMarket):
+        watched = PrimedMarket(market, charter, lambda: 0 if state.estate.strategy.fault else host.history_wanted())
+    return Life(charter, state, windows, Ports(watched, venue, OfflineReasoner(), host, journal))

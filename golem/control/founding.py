@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 
+from golem.assembly.live_plan import check_listed
 from golem.assembly.planning import Plan, fingerprint, seeded_secret
 from golem.control.reloading import reloaded_as
 from golem.core import bounds
@@ -31,6 +32,7 @@ def check_pace(pace: float | None, is_replay: bool) -> None:
 def found(database: Database, plan: Plan, pace: float) -> Lineage:
     charter = plan.charter
     check_pace(pace, charter.market.is_replay)
+    check_listed(charter.market)
     lineages.found(database, charter, fingerprint(charter), pace, founder(charter, plan.root_secret), plan.candles)
     with database.read() as connection:
         lineage = lineages.find(connection, charter.name)

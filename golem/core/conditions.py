@@ -30,6 +30,9 @@ class Observation:
     span: Candle | None
     conditions: Conditions | None = None
     complaints: Sequence[str] = ()  # bad data that was set aside
+    outage: str | None = None  # why the feed gave less than it was asked for
+    doubt: str | None = None  # why nothing may be bought on what it gave
+    gaps: Sequence[str] = ()  # candles that will never come
 
 
 @dataclass(frozen=True, slots=True)

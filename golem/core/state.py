@@ -103,6 +103,7 @@ class Estate:
     priced_s: int = 0  # when that price was seen, and checked against the stops
     last_candle_s: int | None = None
     feed_stale: bool = False
+    feed_trouble: str | None = None
     wallet: str | None = None
     book: Book = field(default_factory=Book)
     performance: Performance = field(default_factory=Performance)

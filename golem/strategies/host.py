@@ -73,6 +73,15 @@ class Host:
     def exits(self, values: Mapping[str, Value]) -> Exits:
         return self._guarded("exits", lambda: exits_of(Running(self._kind(), values, self._candle_s, None).strategy))
 
+    def history_wanted(self) -> int:
+        """How many past candles the next `decide` will ask the market for. A fault is left for it to raise."""
+        if self._running:
+            return 0
+        try:
+            return self._guarded("reach", lambda: Running(self._kind(), self._values, self._candle_s, None).reach)
+        except StrategyFault:
+            return 0
+
     def save(self) -> str:
         if self._changed:
             self._guarded("save", self._save)
@@ -107,10 +116,7 @@ class Host:
         running = Running(self._kind(), self._values, self._candle_s, self._saved)
         if self._loaded_through_s is not None:
             past = self._market.history(self._loaded_through_s, running.reach)
-            if len(past) < min(running.reach, running.own.seen):
-                # A live market counts back by the clock, so a gap leaves it short of what the strategy had in view.
-                past = self._market.history(self._loaded_through_s, 2 * running.reach)[-running.own.seen :]
-            running.recall(past)
+            running.recall(past[-running.own.seen :])  # a feed may reach further back than the strategy ever saw
         self._running = running
         return running
 

@@ -123,8 +123,11 @@ def alarms(status: Status, stack_down: bool) -> list[Text]:
         lines.append(f"The strategy has stopped, and buys nothing.\n{money.strategy.fault}")
     if snapshot.lifecycle != "dead":
         if snapshot.heartbeat.data_stale:
-            age = duration_text(snapshot.heartbeat.data_age_seconds or 0)
-            lines.append(f"Market data is stale, so nothing is bought. The newest candle closed {age} ago.")
+            age_s = snapshot.heartbeat.data_age_seconds
+            age = "No candle has come." if age_s is None else f"The newest candle closed {duration_text(age_s)} ago."
+            lines.append(f"Market data is stale, so nothing is bought. {age}")
+        if snapshot.heartbeat.data_trouble:
+            lines.append(f"Trouble with the feed: {snapshot.heartbeat.data_trouble}.")
         if status.lineage.killed:
             lines.append("A kill is recorded: it can buy nothing more.")
         if status.golem.trouble:

@@ -26,7 +26,8 @@ def pulse_s(life: Life) -> int:
     if (book.orders or book.transfers) and not book.venue_down:
         return BUSY_PULSE_S
     alarmed = any(firing.probe == "position_health" for firing in life.state.heartbeat.firings)
-    return ALARMED_PULSE_S if alarmed else PULSE_S
+    blind = life.state.estate.feed_trouble is not None and bool(book.open_positions)
+    return ALARMED_PULSE_S if alarmed or blind else PULSE_S
 
 
 def watch(life: Life) -> Observation | None:
@@ -50,6 +51,7 @@ def watch(life: Life) -> Observation | None:
         performance.close_hours(now_s, book, life.windows)
     if not life.charter.plain:
         check_losses(life)
+    if not (life.charter.plain and life.charter.market.is_replay):
         _check_feed(life, seen)
     return seen
 
@@ -115,11 +117,25 @@ def sell(life: Life) -> None:
 def _check_feed(life: Life, seen: Observation) -> None:
     estate, candle_s = life.state.estate, life.charter.market.candle_s
     newest_s = seen.candles[-1].time_s if seen.candles else estate.last_candle_s
-    late_s = 0 if newest_s is None else estate.now_s - newest_s - 2 * candle_s
-    age_s = max(late_s, estate.now_s - max(estate.priced_s, life.charter.market.start_s))
-    if (stale := age_s > bounds.SIGNAL_LIFE_S) != estate.feed_stale:
-        estate.feed_stale = stale
-        if stale:
-            life.alert("stale_feed", f"Market data is {duration_text(age_s)} late: no entries until it is fresh.")
+    start_s = life.charter.market.start_s
+    if newest_s is None:
+        late_s = estate.now_s - start_s if seen.outage else 0
+    else:
+        late_s = estate.now_s - newest_s - 2 * candle_s
+    age_s = max(late_s, estate.now_s - max(estate.priced_s, start_s))
+    stale, trouble = age_s > bounds.SIGNAL_LIFE_S or seen.doubt is not None, seen.doubt or seen.outage
+    for gap in seen.gaps:
+        life.alert("data_gap", gap, "info")
+    if stale and not estate.feed_stale:
+        if seen.doubt:
+            life.alert("stale_feed", f"Market data is in doubt: {seen.doubt}. No entries until it is sound.")
         else:
-            life.alert("stale_feed", "Market data is fresh again.", "info")
+            why = f" ({trouble})" if trouble else ""
+            life.alert("stale_feed", f"Market data is {duration_text(age_s)} late{why}: no entries until it is fresh.")
+    elif estate.feed_stale and not stale:
+        life.alert("stale_feed", "Market data is fresh again.", "info")
+    elif trouble and not estate.feed_trouble:
+        life.alert("feed_outage", f"Waiting for market data: {trouble}.", "info")
+    elif estate.feed_trouble and not (trouble or stale):
+        life.alert("feed_outage", "Market data is coming again.", "info")
+    estate.feed_stale, estate.feed_trouble = stale, trouble

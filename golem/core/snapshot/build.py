@@ -82,6 +82,7 @@ def _heartbeat(charter: Charter, state: GolemState, economic: components.Economi
         ticks_by_tier={each.name: heart.ticks_by_tier[each] for each in Tier},
         data_age_seconds=data_age_s(state.estate, charter.market.candle_s),
         data_stale=state.estate.feed_stale,
+        data_trouble=state.estate.feed_trouble,
     )
 
 

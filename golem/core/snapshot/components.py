@@ -46,6 +46,7 @@ class Heartbeat:
     ticks_by_tier: Owner[dict[str, int]]
     data_age_seconds: Owner[int | None]
     data_stale: Owner[bool]
+    data_trouble: Owner[str | None] = None
     dream_sub_phase: Owner[str | None] = None
     cache_hit: Owner[bool] = False
 
