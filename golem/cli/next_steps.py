@@ -27,7 +27,7 @@ def with_strategy(path: Path) -> list[str]:
     file = f"./{path}" if str(path).startswith("-") else str(path)
     return [
         _command("backtest", "--strategy", file),
-        _command("tune", "--strategy", file, "--param", "fast=5..50", "--param", "slow=60..200"),
+        _command("tune", "--strategy", file),
         _command("run", "--strategy", file),
     ]
 
