@@ -54,6 +54,8 @@ def said(world):
 def test_a_host_rebuilt_from_saved_state_before_every_candle_decides_the_same(tmp_path, choice):
     path = choice or write_strategy(tmp_path, TWO_TIMEFRAMES)
     fields = {"template_id" if choice in TEMPLATES else "strategy": path, "to": "2024-01-15", "seed": 3, **FREE}
+    if Path(path).stem.startswith("dip"):
+        fields["seed"] = 7  # they wait for a rising market
     warm, cold = World(**fields).run_to_end(), World(**fields).start()
     while cold.step():
         cold.life.ports = replace(cold.life.ports, strategy=Host(cold.charter, cold.state.estate, cold.market, Watch()))

@@ -124,13 +124,21 @@ class _Trial:
         self._alive()
         try:
             merged = [self._populator.longer(name, table) for name, table in longer.items()]
-            return self._populator.populate(own[-running.own.window :] if windowed else own, merged)
+            return _readable(self._populator.populate(own[-running.own.window :] if windowed else own, merged))
         except Exception as failure:
             if not warm:
                 return None  # it will never be run on so few
             if cut < min(running.own.window, len(self._candles)):
                 failure.add_note(f"It was given {cut} candles. If it needs more, set warmup.")
             raise
+
+
+def _readable(frame: Frame) -> Frame:
+    """Setting two new columns at once, on no rows, leaves them of a type that pandas itself cannot compare."""
+    for name, kind in frame.dtypes.items():
+        if kind.kind == "V":
+            frame[name] = np.nan
+    return frame
 
 
 def _is_dense(column: Any) -> bool:

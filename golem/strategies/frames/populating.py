@@ -4,6 +4,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import UTC
 from itertools import chain
 from typing import Any, Final, NoReturn, TypeAlias
 
@@ -17,8 +18,7 @@ from golem.strategies.frames.declaring import HOOKS, FrameStrategy
 
 Table: TypeAlias = NDArray[np.float64]  # a row for each candle, with a Candle's fields as its columns
 Frame: TypeAlias = Any
-_PRICES: Final = pd.Index(Candle._fields[1:])
-_UTC: Final = pd.DatetimeTZDtype("ns", "UTC")
+_PRICES: Final = Candle._fields[1:]
 
 # It would be printed for every candle, about a frame that is too small for it to matter.
 warnings.filterwarnings("ignore", "DataFrame is highly fragmented", module="golem_strategy_")
@@ -76,9 +76,9 @@ class Populator:
                 blank = False if cells.dtype.kind == "b" else None
                 others[name] = cells.take(places, allow_fill=True, fill_value=blank)
         if (columns := self._layouts.get(layout := tuple(names))) is None:
-            self._layouts[layout] = columns = pd.Index(names)
+            self._layouts[layout] = columns = pd.Index(names, dtype=object)  # much the quickest kind to add to
         frame = pd.DataFrame(np.concatenate(blocks).T, columns=columns, copy=False)
-        frame.insert(0, "date", pd.array(table[:, 0].astype(np.int64) * 10**9, dtype=_UTC))
+        frame.insert(0, "date", pd.DatetimeIndex(table[:, 0].astype(np.int64) * 10**9, tz=UTC).array)
         for name, cells in others.items():
             frame[name] = cells
         return frame

@@ -23,7 +23,7 @@ class Row(Mapping[str, Any]):
         if name not in self._frame.columns:
             raise KeyError(f"the frame has no column {name}.{suggestion(str(name), map(str, self))}")
         cell = self._frame[name].array[-1]
-        if cell is pd.NA:
+        if cell is pd.NA or isinstance(cell, np.void):  # void: pandas was told to set new columns on no rows
             return float("nan")
         return cell.item() if isinstance(cell, np.number | np.bool_) else cell
 
@@ -36,7 +36,7 @@ class Row(Mapping[str, Any]):
         return self[name] if name in self._frame.columns else default
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._frame.columns)
+        yield from self._frame.columns
 
     def __len__(self) -> int:
         return len(self._frame.columns)
