@@ -22,7 +22,14 @@ def kept_places(lines: Sequence[Sequence[float]], most: int = POINTS) -> list[in
     count = len(lines[0])
     if count <= most:
         return list(range(count))
-    stretch = -(-count // ((most - 2) // (2 * len(lines))))
+    stretch = 3 * count // most  # the lines share most of their extremes, so this is often wide enough
+    while len(kept := _extremes(lines, stretch)) > most:
+        stretch += stretch // 2
+    return kept
+
+
+def _extremes(lines: Sequence[Sequence[float]], stretch: int) -> list[int]:
+    count = len(lines[0])
     kept = {0, count - 1}
     for line in lines:
         for start in range(0, count, stretch):

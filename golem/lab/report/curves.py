@@ -8,8 +8,9 @@ from golem.assembly.planning import Plan, seeded_secret
 from golem.core.candles import Candle
 from golem.core.errors import GolemError
 from golem.core.events.living import ClocksRead
-from golem.core.money import UNITS
+from golem.core.money import PPM, UNITS
 from golem.core.trading.ledger import Entry
+from golem.core.trading.orders import Side
 from golem.lab.backtest import backtest
 from golem.lab.equity import equity_curve
 from golem.lab.report.history import History
@@ -66,7 +67,12 @@ def _bars(history: History) -> list[Candle]:
 
 
 def _recorded_prices(history: History) -> dict[int, Candle]:
-    seen = [(entry.time_s, entry.fill.price / UNITS) for entry in history.entries if entry.fill]
+    slippage = history.charter.terms.slippage_ppm / PPM
+    seen = [
+        (entry.time_s, entry.fill.price / UNITS / (1 + slippage if entry.kind == Side.BUY else 1 - slippage))
+        for entry in history.entries
+        if entry.fill
+    ]
     for life in history.events:
         seen += [(each.time_s, each.event.price or 0) for each in life if isinstance(each.event, ClocksRead)]
     return {time_s: _flat(time_s, price) for time_s, price in seen if price}

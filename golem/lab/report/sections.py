@@ -47,7 +47,7 @@ def equity_note(history: History, curves: Curves) -> Html:
 def price_note(history: History, curves: Curves) -> Html:
     words = ["A line joins each purchase to its sale." if history.trades else "No round trip was closed."]
     if len(curves.bars) > POINTS:
-        words.append("The charts are thinned, keeping every high and low. The figures use every candle.")
+        words.append("The charts are thinned, keeping each stretch's highs and lows. The figures use every candle.")
     if not history.charter.market.is_replay:
         fetched = f"{len(history.candles):,} candles fetched again, and " if history.candles else ""
         words.append(f"Drawn from {fetched}the prices that the lineage recorded.")

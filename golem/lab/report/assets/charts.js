@@ -28,14 +28,16 @@ function showMoment(timeS) {
   document.getElementById("moment").textContent = `${words} UTC`;
 }
 
-// For each size of step between ticks: a tick's label, then what is added when the year or the day changes.
-const TIME_LABELS = [
-  [365 * 86400, "{YYYY}", null, null, null, null, null, null, 1],
-  [28 * 86400, "{MMM}", "{YYYY}", null, null, null, null, null, 0],
-  [86400, "{D} {MMM}", null, null, null, null, null, null, 0],
-  [60, "{HH}:{mm}", "{D} {MMM}", null, "{D} {MMM}", null, null, null, 0],
-  [0.001, "{HH}:{mm}:{ss}", null, null, null, null, null, null, 0],
-];
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+// A tick is named by the largest unit that it starts: a year, a month, a day, or else by its time.
+function timeLabel(timeS, stepS) {
+  const date = new Date(timeS * 1000);
+  if (timeS % 86400) return date.toISOString().slice(11, stepS < 60 ? 19 : 16);
+  const month = date.getUTCMonth();
+  if (stepS < 28 * 86400) return `${date.getUTCDate()} ${MONTHS[month]}`;
+  return month ? MONTHS[month] : String(date.getUTCFullYear());
+}
 
 function axis(options) {
   const grid = { stroke: colour("rule"), width: 1 };
@@ -100,8 +102,8 @@ function mount(id, panel) {
     },
     scales: { x: { range: () => [view.min, view.max] }, y: panel.scale ?? {} },
     axes: [
-      axis({ values: TIME_LABELS, size: 26, space: 70 }),
-      axis({ values: (_, ticks) => ticks.map((tick) => (tick == null ? "" : panel.label(tick))), size: narrow ? 54 : 68 }),
+      axis({ values: (_, ticks, _axis, _space, stepS) => ticks.map((tick) => timeLabel(tick, stepS)), size: 26, space: narrow ? 50 : 70 }),
+      axis({ values: (_, ticks) => ticks.map((tick) => (tick == null ? "" : panel.label(tick))), size: narrow ? 58 : 68 }),
     ],
     series: [{}, ...panel.series.map((series) => ({ points: { show: false }, ...series }))],
     hooks: { setCursor: [follow], setSelect: [zoomToSelection], draw: [(chart) => paint(chart, panel), follow] },

@@ -28,7 +28,7 @@ function equityPanel() {
     columns: [times, held, lines.equity],
     series: [line("held", 1.25), line("own", 2)],
     scale: moneyScale(),
-    label: (amount) => `$${brief(amount)}`,
+    label: (amount) => `$${amount >= 1e5 ? brief(amount) : precise(amount)}`,
     legend: [
       { label: "Golem", hue: "own", series: 2, value: worth(lines.equity) },
       { label: "Buy and hold", hue: "held", series: 1, value: worth(held) },
@@ -60,27 +60,32 @@ function paintCandles(chart, x, y) {
   ctx.globalAlpha = 1;
 }
 
+// One path for each colour: thousands of separate strokes would make a zoom lag.
 function paintTrades({ ctx, bbox }, x, y) {
-  const [gain, loss, buy, sell] = ["gain", "loss", "own", "twin"].map(colour);
-  ctx.lineWidth = 1.75 * uPlot.pxRatio;
+  const paths = { gain: new Path2D(), loss: new Path2D(), own: new Path2D(), twin: new Path2D() };
   for (const [entryS, exitS, entry, exit, , , profit] of data.trades) {
     if (exitS < view.min || entryS > view.max) continue;
-    ctx.strokeStyle = profit > 0 ? gain : loss;
-    ctx.beginPath();
-    ctx.moveTo(x(entryS), y(entry));
-    ctx.lineTo(x(exitS), y(exit));
-    ctx.stroke();
+    const path = profit > 0 ? paths.gain : paths.loss;
+    path.moveTo(x(entryS), y(entry));
+    path.lineTo(x(exitS), y(exit));
   }
   const shown = data.fills.filter(([timeS]) => inView(timeS));
-  const size = Math.max(1.5 * uPlot.pxRatio, Math.min(6 * uPlot.pxRatio, (0.6 * bbox.width) / shown.length));
+  const size = Math.max(1.5 * uPlot.pxRatio, Math.min(5 * uPlot.pxRatio, (0.6 * bbox.width) / shown.length));
   for (const [timeS, price, bought] of shown) {
-    const base = y(price) + (bought ? 1.8 : -1.8) * size;
-    ctx.fillStyle = bought ? buy : sell;
-    ctx.beginPath();
-    ctx.moveTo(x(timeS), y(price));
-    ctx.lineTo(x(timeS) - size, base);
-    ctx.lineTo(x(timeS) + size, base);
-    ctx.fill();
+    const [path, across, tip] = [bought ? paths.own : paths.twin, x(timeS), y(price)];
+    const base = tip + (bought ? 1.8 : -1.8) * size;
+    path.moveTo(across, tip);
+    path.lineTo(across - size, base);
+    path.lineTo(across + size, base);
+  }
+  ctx.lineWidth = 1.75 * uPlot.pxRatio;
+  for (const hue of ["gain", "loss"]) {
+    ctx.strokeStyle = colour(hue);
+    ctx.stroke(paths[hue]);
+  }
+  for (const hue of ["own", "twin"]) {
+    ctx.fillStyle = colour(hue);
+    ctx.fill(paths[hue]);
   }
 }
 
@@ -102,7 +107,7 @@ function pricePanel() {
     columns: [times, lines.high, lines.low, lines.close],
     series: [extreme, extreme, line("held", 1, { paths: unlessCandles })],
     scale: moneyScale(),
-    label: (price) => (price >= 1e5 ? brief(price) : price < 1e-4 ? price.toExponential(2) : precise(price)),
+    label: (price) => (price >= 1e5 ? brief(price) : price > 0 && price < 1e-4 ? price.toExponential(2) : precise(price)),
     legend: [
       { label: "Buy", hue: "own", mark: "▲" },
       { label: "Sell", hue: "twin", mark: "▼" },
