@@ -57,7 +57,7 @@ def _time(flag: str, text: str | None) -> int | None:
     try:
         return None if text is None else parse_time(text)
     except (ValueError, OverflowError):
-        raise BadInput(f"{flag} is {text[:40]!r}. Write it like 2023-01-01 or 2023-01-01T12:00.") from None
+        raise BadInput(f"{flag} is {text!r:.40}. Write it like 2023-01-01 or 2023-01-01T12:00.") from None
 
 
 @contextmanager

@@ -108,6 +108,9 @@ class Running:
         self.own.candles.extend(past)
         for track in self.longer.values():
             track.candles.extend(closed for candle in past for closed in track.resampler.add(candle))
+        for _, track in self._tracks():
+            if len(track.candles) < min(track.seen, track.needed):  # the feed has forgotten them: warm up again
+                track.seen = len(track.candles)
 
     def inherit(self, earlier: "Running", past: Iterable[Candle]) -> None:
         """After a change of parameters: keep what was remembered, and build the indicators anew."""
