@@ -76,6 +76,11 @@ def test_honest_code_is_let_through(tmp_path, decorator):
     assert plan(tmp_path, HONEST, decorator, to="2024-01-20").charter.strategy.history_candles >= 500
 
 
+def test_a_column_that_waits_for_a_rare_event_is_not_taken_for_one_that_is_always_empty(tmp_path):
+    data = write_candles(tmp_path / "prices.csv", candles_from([100] * 600 + [200] + [100] * 600))
+    assert plan(tmp_path, "f['x'] = f.close.where(f.close == 200).ffill()", data=data)
+
+
 @pytest.mark.parametrize(
     ("body", "cause"),
     [

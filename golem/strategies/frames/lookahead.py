@@ -5,6 +5,7 @@ something other than its author saw in a notebook, and it is kinder to say so th
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from typing import Any, Final
 
 import numpy as np
@@ -74,17 +75,18 @@ class _Trial:
 
     def check_reach(self) -> None:
         """A column that needs more candles than a frame holds would be empty for ever, and say nothing."""
-        if (
-            len(self._candles) < self._running.reach
-            or (short := self._through(len(self._candles), windowed=True)) is None
-        ):
+        running = self._running
+        if len(self._candles) < running.reach or (short := self._through(len(self._candles), windowed=True)) is None:
             return
-        for name in short.columns.intersection(self.whole.columns):
-            if (
-                short[name].isna().all()
-                and self.whole[name].iloc[-len(short) :].notna().iloc[-1]
-                and _is_dense(self.whole[name])
-            ):
+        shared = short.columns.intersection(self.whole.columns)
+        if not (empty := [name for name in shared if short[name].isna().all() and self.whole[name].notna().any()]):
+            return
+        # A long period waits as long from any start. A column that waits for a rare event does not.
+        ratio = max([1, *(track.ratio for track in running.longer.values())])
+        later = _Trial(running, self._candles[3 * ratio :], self._label, self._alive).whole
+        for name in empty:
+            wait, again = _wait(self.whole[name]), _wait(later[name]) if later is not None and name in later else inf
+            if wait > 3 * ratio and abs(again - wait) <= ratio:
                 raise ValueError(
                     f"column {name!r} needs more candles than its frame holds, and would always be empty. "
                     "Set warmup, or on_timeframe's, to its longest period"
@@ -141,10 +143,10 @@ def _readable(frame: Frame) -> Frame:
     return frame
 
 
-def _is_dense(column: Any) -> bool:
-    """Whether it is a line with a value on every row from its first on, and not an occasional mark."""
+def _wait(column: Any) -> float:
+    """How many rows pass before its first value."""
     present = column.notna().to_numpy()
-    return bool(present[present.argmax() :].all()) and present.argmax() < len(present) - _SHOCK_CANDLES
+    return float(present.argmax()) if present.any() else inf
 
 
 def _signal_cuts(frame: Frame) -> Iterator[int]:
