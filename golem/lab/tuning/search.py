@@ -63,12 +63,14 @@ class Search:
         self, fields: Mapping[str, Any], settings: Sequence[str], asked: Sequence[str], effort: Effort
     ) -> None:
         self._fields, self._settings, self._effort = fields, settings, effort
-        self._candidate = find_strategy(validate(fields))  # read once, so editing the file meanwhile does no harm
+        pinned = {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in settings)}
+        patience = {name: value for name, value in pinned.items() if name == "strategy_timeout_seconds"}
+        # The file is read once, so editing it during the search does no harm.
+        self._candidate = find_strategy(validate({**fields, **patience}))
         self.plan = make_plan(fields, settings, self._candidate)
         charter = self.plan.charter
         if not charter.market.is_replay:
             raise BadInput("Tuning needs candles that end. Save some with golem fetch, and pass them with --data.")
-        pinned = [setting.partition("=")[0].strip() for setting in settings]
         self._space = parse_space(asked, charter.strategy.parameters, pinned)
         self._edges = cut(len(self.plan.candles), effort.folds, effort.holdout)
         self._before = self._edges[:-1]  # the holdout's candles are not given to a trial at all

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Final, Literal
 
-LEVEL: Final = 0.05
+LEVEL: Final = 0.025  # one-sided: 1.96 standard errors
 FEWEST_CANDLES: Final = 250  # unseen
 FEWEST_TRADES: Final = 3
 FEW_TRADES: Final = 8  # below this, a result rests on a handful of moves, and has to meet the stricter level

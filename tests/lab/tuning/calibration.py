@@ -1,4 +1,4 @@
-"""Markets whose truth is known. `python -m tests.lab.tuning.calibration walks|trends` gives the documented figures."""
+"""Markets whose truth is known. Run it with: walks|trends CANDLES TRIALS [FIRST LAST], as docs/tuning.md does."""
 
 import math
 import random
@@ -39,18 +39,18 @@ def write_market(path, returns):
     return write_candles(path, candles_from(rows))
 
 
-def measure(which):
+def measure(which, candles, trials, first=0, last=49):
     if which == "walks":
         cases = [(seed, {"clustered": seed >= 25}, FREE) for seed in range(50)]
     else:
         cases = [(100 + n, {"trend": (0.1, 0.2, 0.3)[n // 5]}, {}) for n in range(15)]
     with tempfile.TemporaryDirectory() as folder:
-        for seed, market, costs in cases:
-            data = write_market(Path(folder) / "market.csv", log_returns(seed, 2400, **market))
-            found = Search({"data": data, **costs}, (), RANGES, Effort()).run()
+        for seed, market, costs in cases[first : last + 1]:
+            data = write_market(Path(folder) / "market.csv", log_returns(seed, candles, **market))
+            found = Search({"data": data, **costs}, (), RANGES, Effort(trials)).run()
             print(seed, market, found.verdict, f"p={found.p_value:.4f} {found.unseen.return_pct:+.1f}%", flush=True)
     print(f"{time.process_time():.0f} s of CPU")
 
 
 if __name__ == "__main__":
-    measure(sys.argv[1])
+    measure(sys.argv[1], *map(int, sys.argv[2:]))

@@ -11,7 +11,7 @@ GOOD = Evidence(2000, 30, 25.0, 0.02, holdout_pct=4.0, holdout_passive_pct=1.0, 
     ("change", "verdict"),
     [
         ({}, "real"),
-        ({"p_value": 0.06}, "luck"),
+        ({"p_value": 0.03}, "luck"),
         ({"return_pct": -0.1, "p_value": 0.0}, "loses"),
         ({"holdout_pct": -6.0}, "failed_holdout"),
         ({"holdout_pct": -6.0, "holdout_passive_pct": -10.0}, "real"),
