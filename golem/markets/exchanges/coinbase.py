@@ -14,7 +14,7 @@ class Coinbase(Exchange):
     sizes_s = (60, 300, 900, 3_600, 21_600, 86_400)
     page = 300
     requests_per_s = 8  # of the 10 allowed
-    burst = 8
+    burst = 4
 
     def candles_request(self, pair: Pair, size_s: int, start_s: int, end_s: int) -> Request:
         query = ("granularity", size_s), ("start", iso(start_s)), ("end", iso(end_s))

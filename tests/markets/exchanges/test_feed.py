@@ -3,7 +3,8 @@ from email.utils import formatdate
 import pytest
 
 from golem.core.candles import Candle
-from golem.core.errors import BadInput
+from golem.core.errors import BadInput, VenueUnavailable
+from golem.core.trading.orders import Order, Side
 from golem.markets.exchanges.feed import Patience
 from golem.markets.exchanges.listing import parse_listing
 from golem.markets.live import Doubted, FeedUnavailable, LiveMarket
@@ -59,6 +60,14 @@ def test_a_timeframe_that_the_exchange_lacks_is_merged_and_never_part_built(serv
     assert server.feed(3 * HOUR).candles(MONDAY, MONDAY + 3 * HOUR) == [
         Candle(MONDAY, 50_000, 50_031, 49_999, 50_030, 15)
     ]
+
+
+def test_a_merged_candle_whose_last_part_never_comes_closes_after_a_wait(coinbase):
+    coinbase.missing, coinbase.now_s = {MONDAY - HOUR}, MONDAY + 60
+    feed = coinbase.feed(4 * HOUR)
+    assert feed.candles(MONDAY - 4 * HOUR, MONDAY - 4 * HOUR) == []
+    coinbase.now_s = MONDAY + 150
+    assert [candle.volume for candle in feed.candles(MONDAY - 4 * HOUR, MONDAY - 4 * HOUR)] == [15]
 
 
 def test_krakens_horizon_leaves_no_part_built_first_candle(kraken):
@@ -234,7 +243,12 @@ def test_a_crash_is_believed_without_candles_once_the_ticker_has_insisted(coinba
 
 def test_a_still_ticker_in_a_quiet_market_serves_sales_but_no_entry(coinbase):
     coinbase.frozen = {"ticker": MONDAY}
-    assert readings(coinbase, coinbase.feed(), 6, gap_s=60) == [*[2000] * 5, ("doubted", 2000)]
+    feed = coinbase.feed()
+    assert readings(coinbase, feed, 6, gap_s=60) == [*[2000] * 5, ("doubted", 2000)]
+    market = LiveMarket(feed, HOUR, 5, coinbase.local_s)
+    assert market.deal_for(Order("a", Side.SELL, "ETH", 1, MONDAY, 0, "")).price == pytest.approx(2000)
+    with pytest.raises(VenueUnavailable, match="frozen"):
+        market.deal_for(Order("b", Side.BUY, "ETH", 1, MONDAY, 0, ""))
 
 
 def test_a_clock_that_is_minutes_off_is_named(coinbase):
