@@ -95,8 +95,13 @@ class Running:
     def feed(self, candle: Candle) -> bool:
         """Take in a closed candle. Returns whether everything has warmed up."""
         own = self.own
-        own.add(candle)
+        own.candles.append(candle)  # Track.add, written out: one more call shows in a plain backtest
+        own.seen += 1
+        for each in own.indicators:
+            each.update(candle)
         ready = own.seen >= own.needed
+        if not self.longer:
+            return ready
         for track in self.longer.values():
             for closed in track.resampler.add(candle):
                 track.add(closed)
