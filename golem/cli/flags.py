@@ -25,8 +25,18 @@ DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, its costs and
 @dataclass(frozen=True)
 class LifeFlags:
     name: Annotated[str | None, Option(help="The lineage's name.")] = None
-    data: Annotated[Path | None, Option(metavar="FILE", help="Replay a CSV file of candles, gzipped or not.")] = None
-    market: Annotated[str | None, Option(help="synthetic (the default), or synthetic:live for real time.")] = None
+    data: Annotated[Path | None, Option(metavar="FILE", help="Replay a file of candles: CSV, JSON or Feather.")] = None
+    columns: Annotated[
+        str | None, Option(metavar="NAMES", help="The file's columns in order, like time,open,high,low,close,-,volume.")
+    ] = None
+    date_order: Annotated[str | None, Option(metavar="dmy|mdy|ymd", help="How the file means 01/02/2023.")] = None
+    decimal: Annotated[str | None, Option(metavar="point|comma", help="The file's decimal mark.")] = None
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="Leave out the file's broken rows, and say which.")
+    ] = False
+    market: Annotated[
+        str | None, Option(help="synthetic (the default), synthetic:live, or an exchange: coinbase:ETH-USD.")
+    ] = None
     template: Annotated[
         str | None, Option(help="sma-cross (the default), trend-following, eth-dca or market-observer.")
     ] = None
@@ -57,18 +67,23 @@ class LifeFlags:
         return self != LifeFlags(name=self.name)
 
     def plan(self) -> "Plan":
-        from golem.assembly.manifest import overlay, read_manifest
         from golem.assembly.planning import make_plan
 
+        return make_plan(self.manifest_fields(), self.settings or ())
+
+    def manifest_fields(self) -> dict[str, Any]:
+        """The manifest's fields with the flags laid over them, before --set."""
+        from golem.assembly.manifest import overlay, read_manifest
+
         given = {name: value for name, value in asdict(self).items() if value is not None and value is not False}
-        settings, manifest = given.pop("settings", ()), given.pop("manifest", None)
+        _, manifest = given.pop("settings", ()), given.pop("manifest", None)
         for flag, field in (("template", "template_id"), ("venue", "network"), ("start", "from"), ("end", "to")):
             if flag in given:
                 given[field] = given.pop(flag)
         for flag, field, value in (("no_respawn", "auto_respawn", False), ("no_learning", "learning", "off")):
             if given.pop(flag, False):
                 given[field] = value
-        return make_plan(overlay(read_manifest(manifest) if manifest else {}, given), settings)
+        return overlay(read_manifest(manifest) if manifest else {}, given)
 
 
 def with_life_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -54,15 +54,21 @@ class Backtest:
     trades: list[Trade]
     states: list[GolemState]
     journals: list[MemoryJournal]  # one for each generation
+    plan: Plan
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for journal in self.journals for entry in journal.entries]
 
 
-def backtest(plan: Plan) -> Backtest:
+def backtest(plan: Plan, *, mindful: bool = True) -> Backtest:
+    """With `mindful` off it neither thinks nor ages, and is several times faster. Stops and limits stay."""
     if not plan.charter.market.is_replay:
         raise BadInput("A backtest needs candles that end. Use --data or --market synthetic, or golem run.")
-    return supervise(lambda watch: _live_out(plan, watch))
+    return supervise(lambda watch: _live_out(plan, watch, mindful))
 
 
-def _live_out(plan: Plan, watch: Watch) -> Backtest:
+def _live_out(plan: Plan, watch: Watch, mindful: bool) -> Backtest:
     charter, wallets = plan.charter, MemoryWallets()
     market = open_market(charter, plan.candles)
     states: list[GolemState] = []
@@ -72,6 +78,7 @@ def _live_out(plan: Plan, watch: Watch) -> Backtest:
     while born:
         journal = MemoryJournal()
         life = wire(charter, *born, market, wallets, journal, watch)
+        life.mindful = mindful
         while step := next_step(life):
             run_step(life, step)
         life.commit()
@@ -81,4 +88,4 @@ def _live_out(plan: Plan, watch: Watch) -> Backtest:
     loop_s = time.perf_counter() - started
     entries = [entry for journal in journals for entry in journal.entries]
     trades = [trade for journal in journals for trade in journal.closed]
-    return Backtest(summarise(charter, states, entries, trades, loop_s), trades, states, journals)
+    return Backtest(summarise(charter, states, entries, trades, loop_s), trades, states, journals, plan)
