@@ -33,11 +33,11 @@ def run(
     The same command resumes it after any interruption. With no flags, it plays a made-up market for a minute.
     """
     from golem.cli import reporting
-    from golem.cli.running import run_to_end, suggest_next_steps
+    from golem.cli.running import run_to_end, stored_charter, suggest_next_steps
 
     reporting.check_outputs(trades, report, flags)
     if dry_run:
-        reporting.show_plan(flags, as_json)
+        reporting.show_plan(flags, as_json, stored_charter(flags))
         return
     save_report = partial(reporting.save_stored_report, path=report)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):

@@ -17,6 +17,7 @@ from golem.cli.flags import LifeFlags
 from golem.cli.screens.plan import plan_screen
 from golem.cli.screens.result import result_screen
 from golem.core.calendar import iso
+from golem.core.charter import Charter
 from golem.core.errors import BadInput
 from golem.core.results import Result
 from golem.core.trading.positions import Trade
@@ -71,9 +72,9 @@ def _inputs(flags: LifeFlags, output_path: Path) -> Iterator[Path]:
         yield output_path
 
 
-def show_plan(flags: LifeFlags, as_json: bool) -> None:
+def show_plan(flags: LifeFlags, as_json: bool, stored: Charter | None = None) -> None:
     with redirect_stdout(sys.stderr):
-        charter = flags.plan().charter
+        charter = stored or flags.plan().charter
     if as_json:
         output.show_json(asdict(charter))
     else:

@@ -19,6 +19,7 @@ from golem.control import commands, founding, inspection
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
 from golem.control.stack.supervisor import Supervisor, workflow_url
+from golem.core.charter import Charter
 from golem.core.errors import ClusterUnavailable
 from golem.core.results import Result
 from golem.core.trading.positions import Trade
@@ -93,8 +94,17 @@ def warn_of_unwatched(database: Database, say: Callable[[str], None]) -> None:
             say(warning)
 
 
+def stored_charter(flags: LifeFlags) -> Charter | None:
+    known = _named_alone(open_database(load_settings()), flags) if flags.name else None
+    return known.charter if known else None
+
+
+def _named_alone(database: Database, flags: LifeFlags) -> Lineage | None:
+    return inspection.find(database, flags.name) if flags.name and not flags.describes_a_lineage else None
+
+
 def _lineage_for(database: Database, flags: LifeFlags, pace: float | None, fresh: bool) -> tuple[Lineage, bool]:
-    if flags.name and not flags.describes_a_lineage and (known := inspection.find(database, flags.name)):
+    if known := _named_alone(database, flags):
         found = founding.again(database, known, pace) if fresh else founding.Founding(known, is_new=False)
     else:
         with redirect_stdout(sys.stderr):  # a strategy may print

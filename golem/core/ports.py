@@ -114,6 +114,9 @@ class StrategyHost(Protocol):
     def exits(self, values: Mapping[str, Value]) -> Exits:
         """The exits that the strategy declares at these parameter values."""
 
+    def moved_exits(self) -> Exits | None:
+        """Its exits after the last candle, if it works them out as it goes. Never raises."""
+
     def save(self) -> str: ...
 
     def schedule(self) -> Schedule | None:

@@ -27,9 +27,9 @@ def _is_founder(life: Life) -> bool:
 def _validate_manifest(life: Life) -> None:
     estate = life.state.estate
     if not estate.strategy.fault:
-        estate.strategy.exits = life.ports.strategy.exits(
-            estate.strategy.values
-        )  # the first run of the owner's code on this worker
+        declared = life.ports.strategy.exits(estate.strategy.values)  # the first run of the owner's code here
+        if _is_founder(life):  # a successor's may have moved since
+            estate.strategy.exits = declared
     life.emit(Created(life.charter.name, life.state.identity.generation))
 
 

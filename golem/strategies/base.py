@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, Final, TypeVar, cast
 
 from golem.core.indicators import Cross, Indicator
 from golem.core.trading.declarations import Exits, Parameter, Schedule, Value
@@ -15,6 +15,21 @@ from golem.strategies.view import View
 _T = TypeVar("_T")
 _V = TypeVar("_V", bool, int, float, str)
 _I = TypeVar("_I", bound=Indicator)
+# Left in a ported file, these would look like protection and give none.
+_NOT_HEEDED: Final = {
+    "stoploss": "Write exits = Exits(stop_loss=0.1)",
+    "trailing_stop": "Write exits = Exits(trailing_stop=0.05)",
+    "trailing_stop_positive": "Compare view.price with view.peak_price in on_candle",
+    "startup_candle_count": "Name it warmup",
+    "custom_stoploss": "Return Sell() from on_candle",
+    "custom_exit": "Return Sell() from on_candle",
+    "confirm_trade_entry": "Decide in on_candle",
+    "confirm_trade_exit": "Decide in on_candle",
+    "protections": "Set the cage's limits",
+    "can_short": "Golem is long-only, so remove it",
+    "populate_buy_trend": "Name it populate_entry_trend, and its column enter_long",
+    "populate_sell_trend": "Name it populate_exit_trend, and its column exit_long",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +114,8 @@ class Strategy(ABC):
                 cls.parameters[name] = value
             elif isinstance(value, StateSlot | IndicatorSlot):
                 cls.slots[name] = value
+            elif name in _NOT_HEEDED and value:
+                raise TypeError(f"{name} would do nothing in Golem. {_NOT_HEEDED[name]}. See docs/porting.md")
             elif isinstance(value, list | dict | set | deque | Indicator | Cross) and not name.isupper():
                 wrap = "indicator" if isinstance(value, Indicator) else "state"
                 raise TypeError(

@@ -43,6 +43,7 @@ class Host:
         self._running: Running | None = None
         self._changed = self._saved is None
         self._features: dict[str, float] = {}
+        self._moved_exits: Exits | None = None
         self.watched_by(watch)
 
     def watched_by(self, watch: Watch) -> None:
@@ -73,6 +74,10 @@ class Host:
     def exits(self, values: Mapping[str, Value]) -> Exits:
         return self._guarded("exits", lambda: exits_of(Running(self._kind(), values, self._candle_s, None).strategy))
 
+    def moved_exits(self) -> Exits | None:
+        moved, self._moved_exits = self._moved_exits, None
+        return moved
+
     def history_wanted(self) -> int:
         """How many past candles the next `decide` will ask the market for. A fault is left for it to raise."""
         if self._running:
@@ -102,7 +107,7 @@ class Host:
         watch.calls += 1
         try:
             return work(*arguments)
-        except (Exception, SystemExit) as failure:
+        except BaseException as failure:  # an async library cancels with one. Abandoned is raised again below
             raise StrategyFault(explain(failure)) from failure
         finally:
             watch.call = None
@@ -129,11 +134,16 @@ class Host:
         wished = running.strategy.on_candle(
             View(running.own.candles, running.longer_candles, closed_s, price, book, conditions, running.frames)
         )
+        if self._choice.sources:
+            # State that cannot be saved must fault on the same candle in every driver, however often each commits.
+            running.check_state()
+            if running.exits_move:
+                self._moved_exits = exits_of(running.strategy)
         if wished is None:
             return ()
         intents = _checked(wished)
         if intents:
-            self._save()  # state that cannot be saved must fault before it trades, in every driver alike
+            self._save()  # before it trades
             named = list(running.strategy.features().items())[:_FEATURES]
             self._features = {str(name): float(value) for name, value in named if isfinite(value)}
         return intents

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from enum import Enum
 from functools import reduce
 from importlib import import_module
 from typing import Any, Final
@@ -20,9 +21,10 @@ _SIMPLE: Final = (type(None), bool, int, float, str)
 def dump(values: dict[str, object], package: str) -> str:
     """`package` holds the strategy's own modules. It is left out of type names, which then outlive an edit."""
     encoded = {}
+    met: set[int] = set()
     for name, value in values.items():
         try:
-            encoded[name] = _encode(value, package, 0)
+            encoded[name] = _encode(value, package, 0, met)
         except TypeError as unsupported:
             raise TypeError(f"{name} cannot be saved: {unsupported}") from None
     text = json.dumps(encoded, separators=(",", ":"))
@@ -37,16 +39,17 @@ def load(text: str, package: str) -> dict[str, Any]:
     return {name: _decode(value, package) for name, value in json.loads(text).items()}
 
 
-def _encode(value: Any, package: str, depth: int) -> object:
+def _encode(value: Any, package: str, depth: int, met: set[int]) -> object:
     if type(value) in _SIMPLE:
         return value
     if depth >= bounds.STRATEGY_STATE_DEPTH:
         raise TypeError(f"it is nested more than {bounds.STRATEGY_STATE_DEPTH} deep")
 
     def each(items: Any) -> list[object]:
-        return [item if type(item) in _SIMPLE else _encode(item, package, depth + 1) for item in items]
+        return [item if type(item) in _SIMPLE else _encode(item, package, depth + 1, met) for item in items]
 
     kind = type(value)
+    _refuse_if_shared(value, met)
     if kind is list:
         return each(value)
     if kind in (tuple, set, frozenset, Candle):
@@ -55,18 +58,41 @@ def _encode(value: Any, package: str, depth: int) -> object:
         return {"deque": [each(value), value.maxlen]}
     if kind is dict:
         return {"dict": [each(value), each(value.values())]}
+    if isinstance(value, tuple) and hasattr(kind, "_fields") and (name := _name_of(kind, package)):
+        return {"namedtuple": [*name, each(value)]}
+    if is_dataclass(kind) and (name := _name_of(kind, package)):
+        # A subclass that is not itself marked @dataclass holds attributes that are not fields.
+        names = list(dict.fromkeys([*(part.name for part in fields(value)), *getattr(value, "__dict__", ())]))
+        return {"dataclass": [*name, dict(zip(names, each(getattr(value, part) for part in names), strict=True))]}
+    return _encode_single(value, package)
+
+
+def _encode_single(value: Any, package: str) -> object:
+    kind = type(value)
     if kind is datetime:  # an offset alone would forget the zone's summer time
         return {"datetime": [str(value), value.fold, getattr(value.tzinfo, "key", None)]}
     if kind in (Decimal, date, timedelta):
         return {kind.__name__: value // timedelta.resolution if kind is timedelta else str(value)}
     if kind.__module__ == "numpy" and not getattr(value, "ndim", 1):
         return value.item()
-    if is_dataclass(kind) and "<locals>" not in kind.__qualname__:
-        # A subclass that is not itself marked @dataclass holds attributes that are not fields.
-        names = list(dict.fromkeys([*(part.name for part in fields(value)), *getattr(value, "__dict__", ())]))
-        parts = dict(zip(names, each(getattr(value, name) for name in names), strict=True))
-        return {"dataclass": [kind.__module__.removeprefix(package), kind.__qualname__, parts]}
+    if isinstance(value, Enum) and (name := _name_of(kind, package)):
+        return {"enum": [*name, value.name]}
     raise TypeError(f"it holds a {kind.__name__}. Use numbers, text, dates, collections or dataclasses")
+
+
+def _name_of(kind: type, package: str) -> tuple[str, str] | None:
+    return None if "<locals>" in kind.__qualname__ else (kind.__module__.removeprefix(package), kind.__qualname__)
+
+
+def _refuse_if_shared(value: Any, met: set[int]) -> None:
+    """One changeable object held in two places would come back as two, and the strategy would trade differently."""
+    settings = getattr(value, "__dataclass_params__", None)
+    if isinstance(value, list | dict | set | deque) or (settings and not settings.frozen):
+        if id(value) in met:
+            raise TypeError(
+                f"the same {type(value).__name__} is held twice, and a restart would part them. Store a copy"
+            )
+        met.add(id(value))
 
 
 def _datetime(text: str, fold: int, zone: str | None) -> datetime:
@@ -94,10 +120,12 @@ def _decode(value: Any, package: str) -> Any:
     if not isinstance(value, dict):
         return value
     ((tag, body),) = value.items()
-    if tag != "dataclass":
+    if tag in _REBUILD:
         return _REBUILD[tag](_decode(body, package))
     module, qualname, parts = body
     kind: Any = reduce(getattr, qualname.split("."), import_module(module, package))
+    if tag != "dataclass":
+        return kind[parts] if tag == "enum" else kind(*_decode(parts, package))
     record = object.__new__(kind)
     for added in fields(kind):  # a field that is newer than what was saved starts at its default
         if added.name not in parts and added.default is not MISSING:

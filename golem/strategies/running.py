@@ -1,5 +1,6 @@
 """One strategy instance, with the candles and indicators that are fed to it."""
 
+import inspect
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -65,6 +66,9 @@ class Running:
         if objection := strategy.objection():
             raise ValueError(objection)
         self._package = package_of(kind)
+        self._state_names = [name for name, slot in kind.slots.items() if isinstance(slot, StateSlot)]
+        declared = inspect.getattr_static(kind, "exits")
+        self.exits_move = isinstance(declared, property) and declared is not vars(Strategy)["exits"]
         remembered = memory.load(saved, self._package) if saved else {}
         seen = remembered.pop(_SEEN, {})
         vars(strategy).update(remembered)
@@ -119,11 +123,14 @@ class Running:
 
     def inherit(self, earlier: "Running", past: Iterable[Candle]) -> None:
         """After a change of parameters: keep what was remembered, and build the indicators anew."""
-        for name, slot in self.strategy.slots.items():
-            if isinstance(slot, StateSlot):
-                setattr(self.strategy, name, getattr(earlier.strategy, name))
+        for name in self._state_names:
+            setattr(self.strategy, name, getattr(earlier.strategy, name))
         for candle in past:
             self.feed(candle)
+
+    def check_state(self) -> None:
+        if self._state_names:
+            memory.dump({name: getattr(self.strategy, name) for name in self._state_names}, self._package)
 
     def save(self) -> str:
         declared: dict[str, object] = {name: getattr(self.strategy, name) for name in self.strategy.slots}

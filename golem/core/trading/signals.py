@@ -42,6 +42,7 @@ def consult(life: Life, candles: Sequence[Candle], conditions: Conditions | None
         except StrategyFault as fault:
             life.halt_strategy(fault)
             continue
+        strategy.exits = life.ports.strategy.moved_exits() or strategy.exits
         if intents:
             due = _timely(life, candle.time_s + life.charter.market.candle_s, intents)
     if (strategy.missed_exit or strategy.missed_buy) and not estate.mandate.paused:

@@ -13,21 +13,6 @@ from golem.strategies.view import View
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 HOOKS: Final = ("populate_indicators", "populate_entry_trend", "populate_exit_trend")
-# Left in a ported file, these would look like protection and give none.
-_NOT_HEEDED: Final = {
-    "stoploss": "Write exits = Exits(stop_loss=0.1)",
-    "trailing_stop": "Write exits = Exits(trailing_stop=0.05)",
-    "trailing_stop_positive": "Compare view.price with view.peak_price in on_candle",
-    "startup_candle_count": "Name it warmup",
-    "custom_stoploss": "Return Sell() from on_candle",
-    "custom_exit": "Return Sell() from on_candle",
-    "confirm_trade_entry": "Decide in on_candle",
-    "confirm_trade_exit": "Decide in on_candle",
-    "protections": "Set the cage's limits",
-    "can_short": "Golem is long-only, so remove it",
-    "populate_buy_trend": "Name it populate_entry_trend, and its column enter_long",
-    "populate_sell_trend": "Name it populate_exit_trend, and its column exit_long",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +52,6 @@ class FrameStrategy(Strategy):
 
     def __init_subclass__(cls) -> None:
         own = {name: value for name, value in vars(cls).items() if not isinstance(value, Parameter)}
-        for name, instead in _NOT_HEEDED.items():
-            if own.get(name):
-                raise TypeError(f"{name} would do nothing in Golem. {instead}. See docs/porting.md")
         if not isinstance(own.get("minimal_roi"), Roi | property | None):
             raise TypeError("minimal_roi must be a Roi. Write minimal_roi = Roi({0: 0.04, 120: 0.01})")
         super().__init_subclass__()
