@@ -95,7 +95,7 @@ def warn_of_unwatched(database: Database, say: Callable[[str], None]) -> None:
 
 
 def stored_charter(flags: LifeFlags) -> Charter | None:
-    known = _named_alone(open_database(load_settings()), flags) if flags.name else None
+    known = None if flags.describes_a_lineage else _named_alone(open_database(load_settings()), flags)
     return known.charter if known else None
 
 

@@ -15,6 +15,7 @@ from golem.strategies.frames.declaring import FrameStrategy
 from golem.strategies.loading import package_of
 from golem.strategies.view import Frames
 
+_CHECKED_BYTES_PER_CANDLE = 1_024
 _SEEN = "#seen"  # no attribute can have this name
 
 
@@ -67,6 +68,7 @@ class Running:
             raise ValueError(objection)
         self._package = package_of(kind)
         self._state_names = [name for name, slot in kind.slots.items() if isinstance(slot, StateSlot)]
+        self._check_every = 1
         declared = inspect.getattr_static(kind, "exits")
         self.exits_move = isinstance(declared, property) and declared is not vars(Strategy)["exits"]
         remembered = memory.load(saved, self._package) if saved else {}
@@ -129,8 +131,10 @@ class Running:
             self.feed(candle)
 
     def check_state(self) -> None:
-        if self._state_names:
-            memory.dump({name: getattr(self.strategy, name) for name in self._state_names}, self._package)
+        """Every candle while the state is small, and less often as it grows, so that the cost a candle stays flat."""
+        if self._state_names and self.own.seen % self._check_every == 0:
+            saved = memory.dump({name: getattr(self.strategy, name) for name in self._state_names}, self._package)
+            self._check_every = 1 + len(saved) // _CHECKED_BYTES_PER_CANDLE
 
     def save(self) -> str:
         declared: dict[str, object] = {name: getattr(self.strategy, name) for name in self.strategy.slots}

@@ -1,3 +1,4 @@
+import json
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -115,7 +116,8 @@ def local_record():
         (np.zeros(2), "holds a ndarray"),
         (local_record(), "holds a Local"),
         (Cross, "holds a type"),
-        (endless(), "nested more than 16 deep"),
+        (endless(), "held twice"),
+        (json.loads("[" * 20 + "]" * 20), "nested more than 16 deep"),
         (["x" * 300_000], "over 256 KiB"),
     ],
 )

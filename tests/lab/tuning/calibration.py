@@ -41,7 +41,7 @@ def write_market(path, returns):
 
 def measure(which, candles, trials, first=0, last=49):
     if which == "walks":
-        cases = [(seed, {"clustered": seed >= 25}, FREE) for seed in range(50)]
+        cases = [(seed, {"clustered": seed % 50 >= 25}, FREE) for seed in range(last + 1)]
     else:
         cases = [(100 + n, {"trend": (0.1, 0.2, 0.3)[n // 5]}, {}) for n in range(15)]
     with tempfile.TemporaryDirectory() as folder:
