@@ -1,6 +1,7 @@
 """Loopback copies of three exchanges' public APIs, with their limits and errors, on a clock that a test winds."""
 
 import json
+import sys
 import threading
 from collections import deque
 from datetime import UTC, datetime
@@ -37,7 +38,7 @@ class Server:
         self.answering.set()
         self.requests, self.refused = [], 0
         self._recent = deque()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = _Server(("127.0.0.1", 0), _Handler)
         self._http.exchange = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
@@ -174,6 +175,12 @@ class Binance(Server):
 
     def ticker(self, bid, ask, now_s):
         return {"symbol": "ETHUSDC", "bidPrice": bid, "bidQty": str(now_s), "askPrice": ask, "askQty": "9.0"}
+
+
+class _Server(ThreadingHTTPServer):
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):  # a client that timed out has hung up
+            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -45,5 +45,9 @@ class ReasonerUnavailable(PortFailure):
     """The reasoner gave no usable answer, so the Golem carries on by its rules alone."""
 
 
+class HistoryLoading(GolemError):
+    """A command needs past candles that the market cannot give yet. It changed nothing, and stays in the inbox."""
+
+
 class StrategyFault(PortFailure):
     """The owner's strategy raised, hung or cannot be saved. The message holds the traceback."""

@@ -1,12 +1,15 @@
 """Reading the owner's commands: each is applied once, in order, and answered in the same commit."""
 
-from golem.core.errors import BadInput
+from contextlib import suppress
+
+from golem.core.errors import BadInput, HistoryLoading
 from golem.core.events.trading import CommandAnswered
 from golem.core.life import Life
 from golem.core.lifecycle import Active, AnyState, Dead, Dreaming, Paused, Provisioning, Terminal, state_of
 from golem.core.money import parse_amount
 from golem.core.payloads import Command, CommandKind
 from golem.core.ports import Answer, Reload
+from golem.core.steering import SetParameters, parse_steer
 from golem.core.trading import execution
 
 
@@ -14,12 +17,18 @@ def read_inbox(life: Life) -> None:
     commands = life.ports.journal.inbox()
     if not commands:
         return
+    loading = False
     for command in sorted(commands, key=lambda command: not command.kind.ends_lineage):  # a kill waits for nothing
         state = state_of(life)
         if _must_wait(life, state, command):
             break
+        if loading and _needs_history(life, command):
+            continue
         try:
             accepted, text = True, _apply(state, command)
+        except HistoryLoading:  # its like wait behind it; a pause or "stop buying" must not wait for a feed
+            loading = True
+            continue
         except BadInput as refusal:
             accepted, text = False, str(refusal)
         life.changes.answers.append(Answer(command.request_id, accepted, text))
@@ -36,6 +45,14 @@ def _must_wait(life: Life, state: AnyState, command: Command) -> bool:
         return life.state.death is not None and life.state.death.respawns
     changes_strategy = command.kind in (CommandKind.STEER, CommandKind.RELOAD)
     return isinstance(state, Provisioning | Dead) or (isinstance(state, Dreaming) and changes_strategy)
+
+
+def _needs_history(life: Life, command: Command) -> bool:
+    if command.kind is CommandKind.STEER:
+        with suppress(BadInput):
+            return isinstance(parse_steer(command.argument, life.charter.strategy.parameters), SetParameters)
+        return True  # it may name a parameter of the code that is waiting
+    return command.kind is CommandKind.RELOAD
 
 
 def _apply(state: AnyState, command: Command) -> str:

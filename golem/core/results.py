@@ -122,7 +122,7 @@ def summarise(
         net_return_pct=return_pct - 100 * real_micros / charter.capital_micros,
         buy_and_hold_pct=record.buy_and_hold_pct(estate.price),
         max_drawdown_pct=100 * record.max_drawdown,
-        sharpe=record.daily_returns.sharpe,
+        sharpe=record.sharpe_to_date(estate.now_s),
         skipped_signals=record.skipped,
         clipped_signals=record.clipped,
         still_held=last.death.settlement.leftovers if last.death else [],

@@ -9,7 +9,7 @@ from golem.core import bounds
 from golem.core.candles import Candle
 from golem.core.charter import Charter, StrategyChoice
 from golem.core.conditions import Conditions
-from golem.core.errors import StrategyFault
+from golem.core.errors import HistoryLoading, PortFailure, StrategyFault
 from golem.core.ports import Carried, Market
 from golem.core.state import Estate
 from golem.core.trading.book import Book
@@ -25,7 +25,7 @@ from golem.strategies.view import View
 from golem.strategies.watchdog import Abandoned, Watch
 
 _T = TypeVar("_T")
-_REWARM_REACHES = 4  # exponential averages need a long run-up to forget where they started
+_REWARM_WARMUPS = 16  # exponential averages need a long run-up to forget where they started
 _FEATURES = 32
 
 
@@ -35,6 +35,7 @@ class Host:
     def __init__(self, charter: Charter, estate: Estate, market: Market, watch: Watch) -> None:
         self._choice = charter.strategy
         self._candle_s = charter.market.candle_s
+        self._founded_s = charter.market.start_s
         self._market = market
         self._values = estate.strategy.values
         self._saved = estate.strategy.memory
@@ -107,6 +108,8 @@ class Host:
         watch.calls += 1
         try:
             return work(*arguments)
+        except HistoryLoading:
+            raise
         except BaseException as failure:  # an async library cancels with one. Abandoned is raised again below
             raise StrategyFault(explain(failure)) from failure
         finally:
@@ -128,9 +131,10 @@ class Host:
     def _decide(self, candle: Candle, price: float, book: Book, conditions: Conditions | None) -> Sequence[Intent]:
         running = self._running or self._load()
         self._changed = True
-        if not running.feed(candle):
-            return ()
         closed_s = candle.time_s + self._candle_s
+        # Candles from before the founding only warm it up: its state must not remember trades that never were.
+        if not running.feed(candle) or closed_s < self._founded_s:
+            return ()
         wished = running.strategy.on_candle(
             View(running.own.candles, running.longer_candles, closed_s, price, book, conditions, running.frames)
         )
@@ -150,7 +154,7 @@ class Host:
 
     def _retune(self, values: Mapping[str, Value], through_s: int | None) -> None:
         running = Running(self._kind(), values, self._candle_s, None)
-        past = () if through_s is None else self._market.history(through_s, _REWARM_REACHES * running.reach)
+        past = self._past(through_s, running)
         running.inherit(self._running or self._load(), past)
         self._running, self._values, self._changed = running, dict(values), True
 
@@ -160,10 +164,18 @@ class Host:
         kind = load_strategy(choice.sources)
         remembered, kept, dropped, initial = carry_over(saved, kind)
         running = Running(kind, values, self._candle_s, remembered)
-        past = () if through_s is None else self._market.history(through_s, _REWARM_REACHES * running.reach)
+        past = self._past(through_s, running)
         running.inherit(running, past)
         running.save()
         return running, Carried(exits_of(running.strategy), kept, dropped, initial, len(past))
+
+    def _past(self, through_s: int | None, running: Running) -> Sequence[Candle]:
+        needed = max(track.needed * track.ratio for track in (running.own, *running.longer.values()))
+        try:
+            count = max(running.reach, _REWARM_WARMUPS * needed)
+            return () if through_s is None else self._market.history(through_s, count)
+        except PortFailure as failure:
+            raise HistoryLoading(str(failure)) from failure
 
     def _save(self) -> None:
         running = self._running or self._load()

@@ -1,6 +1,6 @@
 """The lineage's running record. Deposits and withdrawals are never profit."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import sqrt
 
 from golem.core.calendar import DAY_S, HOUR_S
@@ -64,6 +64,13 @@ class Performance:
     def buy_and_hold_pct(self, price: float | None) -> float:
         """From the first open to `price`, with no costs."""
         return 100 * (price / self.first_price - 1) if price and self.first_price else 0.0
+
+    def sharpe_to_date(self, now_s: int) -> float | None:
+        """With the day that is still open. Under a week of returns says nothing."""
+        returns = replace(self.daily_returns)
+        if self.day_open and (now_s % DAY_S or self.growth != self.day_open):
+            returns.add(self.growth / self.day_open - 1)
+        return returns.sharpe if returns.count >= 7 else None
 
     def rebase(self, flow_usd: float) -> None:
         """After the owner moves cash, the same growth stands for a different number of dollars."""

@@ -66,8 +66,6 @@ def _timely(life: Life, closed_s: int, intents: Sequence[Intent]) -> Sequence[In
     """A late signal opens nothing. The latest exit and one scheduled buy are kept for when acting resumes."""
     estate = life.state.estate
     strategy, paused = estate.strategy, estate.mandate.paused
-    if closed_s < life.charter.market.start_s:
-        return ()  # history from before the founding only warms the strategy up
     if not paused and estate.now_s - closed_s <= bounds.SIGNAL_LIFE_S:
         return intents
     for intent in intents:

@@ -2,7 +2,12 @@
 
 import pytest
 
+from golem.core.candles import Candle
+from golem.core.results import summarise
+from golem.core.state import founder
+from golem.markets.live import FeedUnavailable
 from golem.strategies import Buy, Sell, TargetExposure
+from golem.strategies.watchdog import Watch
 from tests.trading_fakes import Live, alerts, coins, fills, scripted, steps
 from tests.world import World
 
@@ -45,3 +50,46 @@ def test_candles_that_arrive_together_do_not_each_buy(tmp_path):
     live.jump(180)
     live.run(60)
     assert [side for side, _, _ in fills(live.world)] == ["buy"]
+
+
+BUYS_ONCE = """
+    class Once(Strategy):
+        period = param(2)
+        bought = state(False)
+
+        def on_candle(self, view):
+            if not self.bought:
+                self.bought = True
+                return Buy(usd=100)
+"""
+
+
+def test_candles_from_before_the_founding_use_up_no_signal(tmp_path):
+    live = Live(tmp_path, BUYS_ONCE, candle_s=60)
+    state = live.world.state.estate
+    host = live.world.life.ports.strategy
+    founded_s = live.world.charter.market.start_s
+    fresh = type(host)(live.world.charter, founder(live.world.charter, "").estate, live.world.market, Watch())
+    before, after = (Candle(founded_s + shift, 1, 1, 1, 1, 1) for shift in (-120, 0))
+    assert fresh.decide(before, 1, state.book, None) == ()
+    assert fresh.decide(after, 1, state.book, None) == [Buy(usd=100)]
+
+
+def test_a_steer_waits_for_history_and_a_pause_goes_past_it(tmp_path):
+    live = Live(tmp_path, BUYS_ONCE, candle_s=60)
+
+    def slow(start_s, end_s):
+        raise FeedUnavailable("still loading")
+
+    live.feed.candles = slow
+    assert [live.world.command("steer", f"period={period}") for period in (5, 7)] == [None, None]
+    assert live.world.command("pause").accepted
+    del live.feed.candles
+    live.jump(15)
+    assert [event.argument for event in live.world.events("owner.command")] == ["", "period=5", "period=7"]
+
+
+def test_sharpe_counts_the_day_that_is_still_open(tmp_path):
+    prices = [100 + hour / 24 for hour in range(8 * 24)] + [50] * 3
+    world = scripted(tmp_path, prices, {0: Buy()}, plain=True).run_to_end()
+    assert summarise(world.charter, [world.state], world.entries, world.trades, 1).sharpe < 0
