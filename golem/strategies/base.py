@@ -25,11 +25,17 @@ _NOT_HEEDED: Final = {
     "custom_exit": "Return Sell() from on_candle",
     "confirm_trade_entry": "Decide in on_candle",
     "confirm_trade_exit": "Decide in on_candle",
+    "stake_amount": "Write Buy(usd=...), or stake = 0.5 in a FrameStrategy for a share of the free cash",
+    "custom_stake_amount": "Return Buy(usd=...) from on_candle",
+    "adjust_trade_position": "Return another Buy(), or Sell(fraction=0.5), from on_candle",
+    "exit_profit_only": "Check view.profit in on_candle before selling",
+    "use_exit_signal": "Remove it, and do not set the column exit_long",
     "protections": "Set the cage's limits",
     "can_short": "Golem is long-only, so remove it",
     "populate_buy_trend": "Name it populate_entry_trend, and its column enter_long",
     "populate_sell_trend": "Name it populate_exit_trend, and its column exit_long",
 }
+_ON_BY_DEFAULT: Final = ("use_exit_signal",)  # these change trades when they are false
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +120,7 @@ class Strategy(ABC):
                 cls.parameters[name] = value
             elif isinstance(value, StateSlot | IndicatorSlot):
                 cls.slots[name] = value
-            elif name in _NOT_HEEDED and value:
+            elif name in _NOT_HEEDED and (not value if name in _ON_BY_DEFAULT else value):
                 raise TypeError(f"{name} would do nothing in Golem. {_NOT_HEEDED[name]}. See docs/porting.md")
             elif isinstance(value, list | dict | set | deque | Indicator | Cross) and not name.isupper():
                 wrap = "indicator" if isinstance(value, Indicator) else "state"

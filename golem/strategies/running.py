@@ -16,6 +16,8 @@ from golem.strategies.loading import package_of
 from golem.strategies.view import Frames
 
 _CHECKED_BYTES_PER_CANDLE = 1_024
+_FRAME_HEADROOM = 4  # warm-ups in a frame: room for a shift(), and for an EMA to forget its seed
+_SPARE_CANDLES = 2  # they cover a part-built first
 _SEEN = "#seen"  # no attribute can have this name
 
 
@@ -31,6 +33,7 @@ class Track:
         source_s: int,
         candle_s: int,
         visible: int = bounds.VISIBLE_CANDLES,
+        headroom: int = 1,
     ) -> None:
         if candle_s % source_s:
             sizes = timeframe_text(candle_s), timeframe_text(source_s)
@@ -40,7 +43,8 @@ class Track:
         self.ratio = candle_s // source_s
         if self.needed * self.ratio > bounds.WARMUP_CANDLES:
             raise ValueError(f"it needs more than {bounds.WARMUP_CANDLES:,} candles to warm up")
-        self.window = max(self.needed, visible)
+        most = bounds.WARMUP_CANDLES // self.ratio - _SPARE_CANDLES
+        self.window = max(self.needed, visible, min(headroom * self.needed, most))
         self.candles: deque[Candle] = deque(maxlen=self.window)
         self.resampler = Resampler(source_s, candle_s)
         self.seen = 0
@@ -80,9 +84,11 @@ class Running:
                 on.setdefault(slot.timeframe, []).append(getattr(strategy, name))
         warmups = _longer_warmups(strategy, filter(None, on))
         visible = bounds.FRAME_CANDLES if isinstance(strategy, FrameStrategy) else bounds.VISIBLE_CANDLES
-        self.own = Track(on[None], strategy.warmup, candle_s, candle_s, visible)
+        headroom = _FRAME_HEADROOM if isinstance(strategy, FrameStrategy) else 1
+        self.own = Track(on[None], strategy.warmup, candle_s, candle_s, visible, headroom)
         self.longer = {
-            name: Track(on.get(name, []), warmup, candle_s, parse_timeframe(name)) for name, warmup in warmups.items()
+            name: Track(on.get(name, []), warmup, candle_s, parse_timeframe(name), headroom=headroom)
+            for name, warmup in warmups.items()
         }
         self.longer_candles = {name: track.candles for name, track in self.longer.items()}
         self.frames: Frames | None = None
@@ -95,8 +101,8 @@ class Running:
 
     @property
     def reach(self) -> int:
-        """How many past candles it takes to fill every timeframe. Two spare ones cover a part-built first."""
-        return max((track.window + 2) * track.ratio for _, track in self._tracks())
+        """How many past candles it takes to fill every timeframe."""
+        return max((track.window + _SPARE_CANDLES) * track.ratio for _, track in self._tracks())
 
     def feed(self, candle: Candle) -> bool:
         """Take in a closed candle. Returns whether everything has warmed up."""

@@ -5,8 +5,9 @@ import pytest
 from golem.core.calendar import HOUR_S
 from golem.markets.live import LiveMarket
 from golem.markets.synthetic import synthetic_candles
-from golem.strategies import Buy
+from golem.strategies import Buy, FrameStrategy, on_timeframe
 from golem.strategies.host import Host
+from golem.strategies.running import Running
 from golem.strategies.watchdog import Watch
 from tests.trading_fakes import FREE, FakeFeed, alerts, exits_taken, replay, write_strategy
 from tests.world import START_S, World, write_candles
@@ -54,6 +55,30 @@ def test_a_frame_ends_on_the_closed_candle_and_holds_only_longer_candles_that_ha
     lines = said(tmp_path, range(1, 10), source)
     assert lines[0] == "03 UTC 4 00 [nan, 4.0]"
     assert lines[3:5] == ["06 UTC 7 00 [nan, 4.0, 4.0, 4.0, 4.0]", "07 UTC 8 04 [nan, 4.0, 4.0, 4.0, 4.0, 8.0]"]
+
+
+def test_a_frame_grows_to_four_warmups_but_waits_for_only_one():
+    class Mine(FrameStrategy):
+        warmup = 600
+
+        @on_timeframe("4h", warmup=100)
+        def trend(self, f):
+            f["rows"] = len(f)
+
+    running = Running(Mine, {}, HOUR_S, None)
+    ready = [running.feed(candle) for candle in synthetic_candles(2, START_S, 2500, HOUR_S)]
+    assert ready.index(True) == 599
+    assert (len(running.frames.frame()), running.frames.row()["rows_4h"]) == (2400, 400)
+
+
+@pytest.mark.parametrize(("days", "window"), [(10, 200), (300, 831), (833, 833)])
+def test_headroom_stops_at_the_history_that_is_kept(days, window):
+    class Mine(FrameStrategy):
+        @on_timeframe("1d", warmup=days)
+        def trend(self, f):
+            return f
+
+    assert Running(Mine, {}, HOUR_S, None).longer["1d"].window == window
 
 
 def test_a_peek_that_the_check_misses_still_finds_no_future(tmp_path):

@@ -76,6 +76,21 @@ def test_honest_code_is_let_through(tmp_path, decorator):
     assert plan(tmp_path, HONEST, decorator, to="2024-01-20").charter.strategy.history_candles >= 500
 
 
+def test_signals_on_averages_that_start_with_the_frame_are_let_through(tmp_path):
+    body = (
+        "up = talib.EMA(f.close, 50) > talib.EMA(f.close, 200); f['cross'] = up & ~up.shift(fill_value=True); "
+        "f['sell'] = talib.RSI(f.close) > 75; f['slow'] = f.close > f.close.ewm(span=400).mean()"
+    )
+    assert plan(tmp_path, body)
+
+
+def test_a_signal_that_a_longer_frame_is_too_short_for_is_refused_until_it_has_its_warmup(tmp_path):
+    body = "mean = f.close.rolling(200).mean(); f['x'] = mean > mean.shift()"
+    with pytest.raises(BadInput, match=r"column 'x_4h' needs more .* never fire"):
+        plan(tmp_path, body, "@on_timeframe('4h')", to="2024-01-03")
+    assert plan(tmp_path, body, "@on_timeframe('4h', warmup=200)", to="2024-01-03")
+
+
 def test_a_column_that_waits_for_a_rare_event_is_not_taken_for_one_that_is_always_empty(tmp_path):
     data = write_candles(tmp_path / "prices.csv", candles_from([100] * 600 + [200] + [100] * 600))
     assert plan(tmp_path, "f['x'] = f.close.where(f.close == 200).ffill()", data=data)
@@ -86,6 +101,9 @@ def test_a_column_that_waits_for_a_rare_event_is_not_taken_for_one_that_is_alway
     [
         ("f['x'] = np.random.rand(len(f))", "column 'x' differs between two runs"),
         ("f['x'] = f.close.rolling(600).mean()", "column 'x' needs more candles than its frame holds"),
+        ("f['x'] = f.close > f.close.rolling(600).mean()", "column 'x' needs more .* never fire. Set warmup"),
+        ("f.loc[f.close.rolling(600).mean() > 0, 'x'] = 1", "column 'x' needs more candles"),
+        ("f['x'] = f.close.rolling(600).mean() > 0", "column 'x' needs more .* never fire"),
         ("f['x'] = f.close / f.close.iloc[10]", r"line 12: .* It was given 1 candles. If it needs more, set warmup"),
         ("f['x'] = f['rsi']", "line 12: KeyError: 'rsi'"),
         ("f = f.dropna()", "drop no row"),
@@ -106,6 +124,14 @@ def test_a_frame_that_could_not_be_trusted_is_refused_with_the_cause(tmp_path, b
         ("stoploss = -0.1", r"stoploss would do nothing in Golem. Write exits = Exits\("),
         ("minimal_roi = {'0': 0.1}", "Write minimal_roi = Roi"),
         ("minimal_roi = Roi({-1: 0.1})", "minutes held"),
+        ("stake_amount = 100", "stake_amount would do nothing"),
+        ("def custom_stake_amount(self): pass", "custom_stake_amount would do nothing"),
+        ("def adjust_trade_position(self): pass", "adjust_trade_position would do nothing"),
+        ("exit_profit_only = True", "exit_profit_only would do nothing"),
+        ("use_exit_signal = False", "use_exit_signal would do nothing"),
+        ("use_exit_signal, exit_profit_only = True, False", "it would never buy"),
+        ("def populate_indicators(self, f): f['buy'] = 1", "column 'buy' .* Name it enter_long"),
+        ("def populate_indicators(self, f): f['enter_long'] = f['sell'] = 1", "column 'sell' .* Name it exit_long"),
         ("pass", "it would never buy"),
     ],
 )

@@ -27,6 +27,8 @@ _SHOCK_CANDLES: Final = 48
 _SHOCKS: Final = (1.3, 0.7)
 _TOLERANCE: Final = 1e-9
 _NAMED: Final = 4
+_LATE_CANDLES: Final = 48  # an average that starts with the frame may cross a little later
+_RENAMED: Final = {"buy": "enter_long", "sell": "exit_long"}
 
 
 def check_frames(
@@ -41,8 +43,14 @@ def check_frames(
         if trial.whole is not None:
             trial.check_for_peeks()
             trial.check_reach()
+            trial.check_signals_fire()
             columns.update(trial.whole.columns)
-    if type(running.strategy).on_candle is FrameStrategy.on_candle and "enter_long" not in columns:
+    if type(running.strategy).on_candle is not FrameStrategy.on_candle:
+        return
+    for old, new in _RENAMED.items():
+        if old in columns and new not in columns:
+            raise ValueError(f"column {old!r} would do nothing in Golem. Name it {new}. See docs/porting.md")
+    if "enter_long" not in columns:
         raise ValueError("it would never buy. Set the column enter_long in populate_entry_trend, or write on_candle")
 
 
@@ -89,6 +97,27 @@ class _Trial:
             if wait > 3 * ratio and abs(again - wait) <= ratio:
                 raise ValueError(
                     f"column {name!r} needs more candles than its frame holds, and would always be empty. "
+                    "Set warmup, or on_timeframe's, to its longest period"
+                )
+
+    def check_signals_fire(self) -> None:
+        """A comparison with an empty column is false rather than empty, so `check_reach` cannot see it."""
+        count = len(self._candles)
+        fired: set[str] = set()
+        tried: set[int] = set()
+        for name, column in self.whole.items():
+            if not len(rows := _firing_rows(column)):
+                continue
+            cuts = _cuts_after(rows)
+            for cut in [*cuts, *(min(cut + _LATE_CANDLES, count) for cut in cuts)]:
+                if name in fired or cut in tried:
+                    continue
+                tried.add(cut)
+                if (short := self._through(cut, windowed=True)) is not None:
+                    fired.update(each for each, cells in short.items() if len(_firing_rows(cells)))
+            if name not in fired and self._through(max(cuts), windowed=True) is not None:
+                raise ValueError(
+                    f"column {name!r} needs more candles than its frame holds, and would never fire. "
                     "Set warmup, or on_timeframe's, to its longest period"
                 )
 
@@ -163,11 +192,22 @@ def _signal_cuts(frame: Frame) -> Iterator[int]:
             rows = np.flatnonzero(column.notna())
         else:
             continue
-        ends = rows[np.diff(rows, append=len(column) + 1) > 1]  # a signal that is held is tried where it ends too
-        starts = rows[np.diff(rows, prepend=-2) > 1]
         if len(rows):
-            picks = np.linspace(0, len(starts) - 1, _CUTS_PER_SIGNAL).astype(int)
-            yield from (int(row) + 1 for row in [*starts[picks], ends[0]])
+            yield from _cuts_after(rows)
+
+
+def _cuts_after(rows: Any) -> list[int]:
+    ends = rows[np.diff(rows, append=rows[-1] + 2) > 1]  # a signal that is held is tried where it ends too
+    starts = rows[np.diff(rows, prepend=-2) > 1]
+    picks = np.linspace(0, len(starts) - 1, _CUTS_PER_SIGNAL).astype(int)
+    return [int(row) + 1 for row in [*starts[picks], ends[0]]]
+
+
+def _firing_rows(column: Any) -> Any:
+    """Where a column of nothing but true, false and blanks is true. Any other column has no such rows."""
+    cells = column.to_numpy(float, na_value=np.nan) if column.dtype.kind in "fiub" else np.empty(0)
+    is_signal = np.isin(cells[~np.isnan(cells)], (0, 1)).all()
+    return np.flatnonzero((cells == 1) & is_signal)
 
 
 def _changed(one: Frame, other: Frame, rows: int) -> list[tuple[str, int]]:
