@@ -8,6 +8,7 @@ import json
 import tempfile
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from golem.assembly.parting import Parting
@@ -48,7 +49,9 @@ def record(folder):
     folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         with closing(open_database(Settings(home=Path(home), database_url=None))) as database:
-            stored = Stored(database, plan_of(to="2023-01-05"), pace=1_000)  # a pace keeps the routine events
+            plan = plan_of(to="2023-01-05")
+            placeless = replace(plan.charter, strategy=replace(plan.charter.strategy, path="stepper.py"))
+            stored = Stored(database, replace(plan, charter=placeless), pace=1_000)  # a pace keeps the routine events
             stored.start().post("steer", "set usd=250")
             stored.run_until(is_worth_recording)
             Parting(database, stored.runner).write_manifests(lambda: True)
