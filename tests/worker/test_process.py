@@ -4,12 +4,14 @@ import asyncio
 import re
 import socket
 import sys
+import threading
 import uuid
 
 import pytest
 
 from golem.control.cluster import Cluster
 from golem.core.errors import ClusterUnavailable
+from tests.control.test_monitor import Monitor
 from tests.stacks import PATIENCE_S, THREE_LIVES, Home, eventually, kill_9
 
 WORKER = (sys.executable, "-P", "-m", "worker")
@@ -90,3 +92,20 @@ def test_a_worker_with_a_bad_setting_exits_2_and_names_it(tmp_path):
     with Home(tmp_path, steps_per_run="many") as home:
         assert home.start(*WORKER).wait(PATIENCE_S) == 2
         assert home.output.startswith("GOLEM_STEPS_PER_RUN")
+
+
+@pytest.mark.parametrize("backup_hours", [0, 0.0001])
+def test_a_worker_pings_the_monitor_and_backs_up_unless_told_not_to(tmp_path, address, monkeypatch, backup_hours):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Monitor() as monitor:
+        threading.Thread(target=monitor.serve_forever, daemon=True).start()
+        chores = {"heartbeat_url": monitor.url, "heartbeat_seconds": 0.2, "backup_hours": backup_hours}
+        with Home(tmp_path, temporal_address=address, task_queue=uuid.uuid4().hex, **chores) as home:
+            worker = home.start(*WORKER)
+            eventually(lambda: len(monitor.pings) >= 5, "five pings")
+            if backup_hours:
+                eventually(lambda: list(home.path.glob("backups/scheduled-*.db")), "a backup")
+            worker.terminate()
+            assert worker.wait(PATIENCE_S) == 0
+            assert bool(list(home.path.glob("backups/scheduled-*.db"))) == bool(backup_hours)
+        monitor.shutdown()
