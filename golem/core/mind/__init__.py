@@ -1,0 +1,1 @@
+"""The mind: memory, rules that have to prove themselves, dreams and mood."""
