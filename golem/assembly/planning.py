@@ -29,6 +29,7 @@ class Plan:
     candles: Sequence[Candle]
     root_secret: str
     named: bool  # by the owner, and not after its settings
+    needs_model: bool = False  # the owner asked for one, so having none is an error
 
     def renamed(self, name: str) -> "Plan":
         return replace(self, charter=replace(self.charter, name=name))
@@ -72,12 +73,13 @@ def make_plan(
         disposition=manifest.disposition,
         base_interval_s=manifest.base_interval_seconds,
         daily_cap_micros=to_micros(manifest.max_daily_cost_usd),
+        llm=_may_call_a_model(manifest, market),
     )
     seeded = market.is_replay or manifest.seed is not None
     secret = seeded_secret(charter.seed) if seeded else secrets.token_hex(32)
     stem = "".join(char if char.isascii() and char.isalnum() else "-" for char in strategy.name.removesuffix(".py"))
     name = manifest.name or f"{stem[:24].strip('-') or 'golem'}-{fingerprint(charter)[:6]}"
-    return Plan(replace(charter, name=name), candles, secret, named=manifest.name is not None)
+    return Plan(replace(charter, name=name), candles, secret, manifest.name is not None, needs_model=bool(manifest.llm))
 
 
 def seeded_secret(seed: int) -> str:
@@ -88,6 +90,8 @@ def fingerprint(charter: Charter) -> str:
     """Equal for charters that would live the same life, whatever they are called and whenever they start."""
     bare = asdict(replace(charter, name="", market=replace(charter.market, label="", asset="", start_s=0)))
     del bare["strategy"]["path"]
+    if not (charter.llm and charter.market.is_replay):  # lineages older than this field must keep their names
+        del bare["llm"]
     return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()
 
 
@@ -127,6 +131,12 @@ def _capital_usd(manifest: Manifest, candidate: Candidate, values: Mapping[str, 
     if capital < smallest:
         raise BadInput(f"capital is {dollars(capital)}, but {candidate.name} needs at least {dollars(smallest)}.")
     return float(capital)
+
+
+def _may_call_a_model(manifest: Manifest, market: MarketChoice) -> bool:
+    if manifest.plain and manifest.llm:
+        raise BadInput("A plain run has no mind, so llm would do nothing. Drop one of the two.")
+    return not (manifest.plain or market.is_replay) if manifest.llm is None else manifest.llm
 
 
 def _mortality(manifest: Manifest, market: MarketChoice) -> Mortality:

@@ -5,9 +5,11 @@ import inspect
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Final
 
 from typer import Argument, Option
+
+from golem.core.errors import BadInput
 
 if TYPE_CHECKING:
     from golem.assembly.planning import Plan
@@ -20,6 +22,13 @@ Pace = Annotated[
     Option(metavar="TICKS_PER_S", help="How fast a replay goes. 0 is as fast as it can.", show_default=False),
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, its costs and its limits, and start nothing.")]
+_FIELD_OF_FLAG: Final = {
+    "template": "template_id",
+    "venue": "network",
+    "start": "from",
+    "end": "to",
+    "daily_cap": "max_daily_cost_usd",
+}
 
 
 @dataclass(frozen=True)
@@ -58,8 +67,18 @@ class LifeFlags:
         bool, Option("--strict-mortality", help="Stop buying when weak, and sell everything at each death.")
     ] = False
     no_respawn: Annotated[bool, Option("--no-respawn", help="End at the first death.")] = False
-    no_learning: Annotated[bool, Option("--no-learning", help="Never let a learned rule touch a trade.")] = False
+    no_learning: Annotated[bool, Option("--no-learning", help="The same as --learning off.")] = False
     plain: Annotated[bool, Option("--plain", help="The strategy alone: no mortality, stops or limits.")] = False
+    learning: Annotated[
+        str | None, Option(metavar="act|advise|off", help="Whether proven rules change trades (the default) or advise.")
+    ] = None
+    llm: Annotated[
+        bool | None,
+        Option("--llm/--no-llm", help="Call the model at GOLEM_LLM_URL. Default: only live.", show_default=False),
+    ] = None
+    daily_cap: Annotated[
+        float | None, Option(metavar="USD", help="The most that thinking may cost in a day. Default 10.")
+    ] = None
 
     @property
     def describes_a_lineage(self) -> bool:
@@ -69,7 +88,12 @@ class LifeFlags:
     def plan(self) -> "Plan":
         from golem.assembly.planning import make_plan
 
-        return make_plan(self.manifest_fields(), self.settings or ())
+        plan = make_plan(self.manifest_fields(), self.settings or ())
+        if plan.needs_model:
+            from golem.control.model_access import require_model
+
+            require_model()
+        return plan
 
     def manifest_fields(self) -> dict[str, Any]:
         """The manifest's fields with the flags laid over them, before --set."""
@@ -77,7 +101,11 @@ class LifeFlags:
 
         given = {name: value for name, value in asdict(self).items() if value is not None and value is not False}
         _, manifest = given.pop("settings", ()), given.pop("manifest", None)
-        for flag, field in (("template", "template_id"), ("venue", "network"), ("start", "from"), ("end", "to")):
+        if self.no_learning and self.learning not in (None, "off"):
+            raise BadInput("Give either --learning or --no-learning, not both.")
+        if self.llm is not None:
+            given["llm"] = self.llm
+        for flag, field in _FIELD_OF_FLAG.items():
             if flag in given:
                 given[field] = given.pop(flag)
         for flag, field, value in (("no_respawn", "auto_respawn", False), ("no_learning", "learning", "off")):

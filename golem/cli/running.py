@@ -10,6 +10,7 @@ from typing import Final
 
 import typer
 
+from golem.assembly.planning import Plan
 from golem.cli import next_steps, output, reporting
 from golem.cli.flags import LifeFlags
 from golem.cli.screens.live import Narrator
@@ -20,7 +21,7 @@ from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
 from golem.control.stack.supervisor import Supervisor, workflow_url
 from golem.core.charter import Charter
-from golem.core.errors import ClusterUnavailable
+from golem.core.errors import BadInput, ClusterUnavailable
 from golem.core.results import Result
 from golem.core.trading.positions import Trade
 from golem.store.database import Database, StoreUnavailable
@@ -114,11 +115,22 @@ def _lineage_for(database: Database, flags: LifeFlags, pace: float | None, fresh
         found = founding.found_or_find(
             database, plan, usual_pace if pace is None else pace, fresh or flags == LifeFlags()
         )
+        _check_same_use_of_model(plan, found.lineage)
     if not found.is_new and pace is not None:
         founding.set_pace(database, found.lineage, pace)
     if found.is_new and flags.name and found.lineage.name != flags.name:
         output.note(f"{flags.name} keeps its record. This run is named {found.lineage.name}.")
     return found.lineage, found.is_new
+
+
+def _check_same_use_of_model(plan: Plan, lineage: Lineage) -> None:
+    """A live lineage is found whatever its llm, which must not let it spend money against the owner's word."""
+    stored = lineage.charter.llm
+    if not lineage.ended and (plan.needs_model if not stored else not plan.charter.llm):
+        raise BadInput(
+            f"{lineage.name} was founded {'with' if stored else 'without'} a language model, and stays so. "
+            f"Resume it with golem run --name {lineage.name}, or give another --name to start a new lineage."
+        )
 
 
 def _watch(

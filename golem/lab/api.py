@@ -67,6 +67,10 @@ def backtest(
     else:
         with as_file(data) as path:
             plan = make_plan(overlay(fields, {"data": path}), (), candidate)
+    if plan.needs_model:
+        from golem.control.model_access import require_model
+
+        require_model()
     if candidate and not plan.named:
         plan = plan.renamed("backtest")  # a default name derives from source text, and a class has none
     _warn_of_gaps(plan)
