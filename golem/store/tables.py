@@ -164,6 +164,28 @@ class PaperIdentityRow(Row, table=True):
     active: bool
 
 
+class MemoryRow(Row, table=True):
+    __tablename__ = "memories"
+    golem_id: str = Field(primary_key=True)
+    shelf: str = Field(primary_key=True)
+    number: int = Field(primary_key=True, sa_type=BigInteger)
+    body: str
+
+
+class ModelCallRow(Row, table=True):
+    """Written before a question is sent, and completed when its reply comes."""
+
+    __tablename__ = "model_calls"
+    key: str = Field(primary_key=True)
+    day: int = Field(index=True)  # UTC days since 1970, by the wall clock
+    reserved_at: float = Field(sa_type=Double)
+    due_at: float = Field(sa_type=Double)  # when its caller stops waiting
+    tariff: str  # a digest of the service, the model and its prices
+    cost_micros: int = Field(sa_type=BigInteger)  # the worst case, until there is a reply
+    excess_micros: int = Field(sa_type=BigInteger)  # what it cost beyond the most that its request allowed
+    reply: str | None = None
+
+
 lineages: Final[Table] = METADATA.tables["lineages"]
 golems: Final[Table] = METADATA.tables["golems"]
 windows: Final[Table] = METADATA.tables["windows"]
@@ -179,3 +201,5 @@ commands: Final[Table] = METADATA.tables["commands"]
 paper_wallets: Final[Table] = METADATA.tables["paper_wallets"]
 paper_requests: Final[Table] = METADATA.tables["paper_requests"]
 paper_identities: Final[Table] = METADATA.tables["paper_identities"]
+memories: Final[Table] = METADATA.tables["memories"]
+model_calls: Final[Table] = METADATA.tables["model_calls"]
