@@ -21,7 +21,6 @@ Bps = Annotated[float, Field(ge=0, le=1_000)]
 _ALTERNATIVES: Final = (("data", "market"), ("template_id", "strategy"))
 _ABOUT_THE_FILE: Final = ("columns", "date_order", "decimal", "skip_bad_rows")
 _NOT_OFFERED: Final = (
-    "prompt",
     "strategy_md",
     "custody",
     "transfer_restriction",
@@ -37,6 +36,7 @@ class Manifest(BaseModel):
     schema_version: Literal[1] = 1
     name: str | None = None
 
+    prompt: str | None = None
     template_id: str | None = None
     strategy: Path | None = None
     template_params: dict[str, Scalar] = {}
@@ -96,6 +96,15 @@ class Manifest(BaseModel):
         if name is not None and re.search(r"-g\d+$", name):
             raise ValueError("it may not end like a generation's id, such as -g1")
         return name
+
+    @field_validator("prompt")
+    @classmethod
+    def _readable_prompt(cls, prompt: str | None) -> str | None:
+        if prompt is not None and not 10 <= len(prompt.strip()) <= bounds.PROMPT_CHARS:
+            raise ValueError(f"it must have 10 to {bounds.PROMPT_CHARS:,} characters")
+        if prompt is not None and re.search("[\ud800-\udfff]", prompt):
+            raise ValueError("it is not UTF-8 text")
+        return prompt
 
     @field_validator("start", "end", mode="before")
     @classmethod
@@ -160,6 +169,8 @@ def overlay(weaker: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str,
     displaced = {name for group in _ALTERNATIVES if stronger.keys() & set(group) for name in group}
     if "market" in stronger:
         displaced.update(_ABOUT_THE_FILE)
+    if "prompt" in stronger:
+        displaced.update(("template_id", "strategy", "template_params"))
     return {name: value for name, value in weaker.items() if name not in displaced} | dict(stronger)
 
 

@@ -42,6 +42,10 @@ def make_plan(
     loaded: tuple[MarketChoice, Sequence[Candle]] | None = None,  # an earlier plan's market, to save reading it again
 ) -> Plan:
     """`fields` are a manifest's. `settings` are KEY=VALUE texts for a parameter, a limit or a field."""
+    if "prompt" in fields:
+        raise BadInput(
+            "A prompt has to be drafted first. Save the manifest that backtest --dry-run prints, and use it."
+        )
     candidate = candidate or find_strategy(validate(overlay(fields, _timeout_in(settings))))
     manifest = validate(_with_settings(fields, settings, candidate))
     strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
@@ -82,6 +86,10 @@ def make_plan(
     return Plan(replace(charter, name=name), candles, secret, manifest.name is not None, needs_model=bool(manifest.llm))
 
 
+def settled_manifest(fields: Mapping[str, Any], settings: Sequence[str]) -> Manifest:
+    return validate(_with_settings(fields, settings, find_strategy(validate(fields))))
+
+
 def seeded_secret(seed: int) -> str:
     return hashlib.sha256(b"seed %d" % seed).hexdigest()
 
@@ -104,7 +112,8 @@ def _timeout_in(settings: Sequence[str]) -> dict[str, str]:
 def _with_settings(fields: Mapping[str, Any], settings: Sequence[str], candidate: Candidate) -> dict[str, Any]:
     parameters, limits = dict(fields.get("template_params", {})), dict(fields.get("limits", {}))
     others = {}
-    settable = [name for name in FIELD_NAMES if name not in ("template_id", "strategy", "template_params", "limits")]
+    unsettable = ("prompt", "template_id", "strategy", "template_params", "limits")
+    settable = [name for name in FIELD_NAMES if name not in unsettable]
     for setting in settings:
         name, equals, value = (part.strip() for part in setting.partition("="))
         if not equals:

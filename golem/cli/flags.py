@@ -22,6 +22,7 @@ Pace = Annotated[
     Option(metavar="TICKS_PER_S", help="How fast a replay goes. 0 is as fast as it can.", show_default=False),
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, its costs and its limits, and start nothing.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Accept the draft of --prompt without being asked.")]
 _FIELD_OF_FLAG: Final = {
     "template": "template_id",
     "venue": "network",
@@ -47,7 +48,7 @@ class LifeFlags:
         str | None, Option(help="synthetic (the default), synthetic:live, or an exchange: coinbase:ETH-USD.")
     ] = None
     template: Annotated[
-        str | None, Option(help="sma-cross (the default), trend-following, eth-dca or market-observer.")
+        str | None, Option(help="sma-cross (the default), ma-cross, trend-following, dca, eth-dca or market-observer.")
     ] = None
     strategy: Annotated[Path | None, Option(metavar="FILE.py", help="Your own strategy.")] = None
     manifest: Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags beat it.")] = None
@@ -78,6 +79,9 @@ class LifeFlags:
     ] = None
     daily_cap: Annotated[
         float | None, Option(metavar="USD", help="The most that thinking may cost in a day. Default 10.")
+    ] = None
+    prompt: Annotated[
+        str | None, Option(metavar="TEXT", help="Say it in words, like 'buy $50 of ETH every Monday'. Flags beat it.")
     ] = None
 
     @property

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from golem.cli.flags import AsJson, DryRun, LifeFlags, Pace, TradesFile, with_life_flags
+from golem.cli.flags import AsJson, DryRun, LifeFlags, Pace, TradesFile, Yes, with_life_flags
 
 app = typer.Typer()
 CREATED_SYNTHETIC_PACE = 5  # about ten minutes in all: time enough to try the other commands on it
@@ -27,21 +27,22 @@ def run(
     trades: TradesFile = None,
     report: ReportFile = None,
     as_json: AsJson = False,
+    yes: Yes = False,
 ) -> None:
     """Run a lineage on Temporal, and watch it to its end.
 
     The same command resumes it after any interruption. With no flags, it plays a made-up market for a minute.
     """
-    from golem.cli import reporting
+    from golem.cli import prompting, reporting
     from golem.cli.running import run_to_end, stored_charter, suggest_next_steps
 
     reporting.check_outputs(trades, report, flags)
     if dry_run:
-        reporting.show_plan(flags, as_json, stored_charter(flags))
+        prompting.show_plan(flags, as_json, stored_charter(flags))
         return
     save_report = partial(reporting.save_stored_report, path=report)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        result, closed = run_to_end(flags, pace, fresh, narrate=not as_json, when_stopped=save_report)
+        result, closed = run_to_end(flags, pace, fresh, narrate=not as_json, when_stopped=save_report, yes=yes)
     reporting.finish(result, closed, trades, as_json, partial(save_report, result.name))
     suggest_next_steps(flags, as_json or trades is not None)
 
@@ -54,17 +55,18 @@ def backtest(
     trades: TradesFile = None,
     report: ReportFile = None,
     as_json: AsJson = False,
+    yes: Yes = False,
 ) -> None:
     """Live the same lineage in a plain loop, storing nothing."""
-    from golem.cli import reporting
+    from golem.cli import prompting, reporting
     from golem.lab.backtest import backtest
 
     reporting.check_outputs(trades, report, flags)
     if dry_run:
-        reporting.show_plan(flags, as_json)
+        prompting.show_plan(flags, as_json)
         return
+    plan = prompting.confirmed_plan(flags, yes, stores=False)
     with redirect_stdout(sys.stderr):  # a strategy may print
-        plan = flags.plan()
         reporting.note_gaps(plan)
         tested = backtest(plan)
     save_report = partial(reporting.save_report, tested, report) if report else None
@@ -73,11 +75,13 @@ def backtest(
 
 @app.command()
 @with_life_flags
-def create(flags: LifeFlags, pace: Pace = None, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+def create(
+    flags: LifeFlags, pace: Pace = None, dry_run: DryRun = False, as_json: AsJson = False, yes: Yes = False
+) -> None:
     """Start a lineage on the running stack (see golem up)."""
     import secrets
 
-    from golem.cli import output, reporting
+    from golem.cli import output, prompting, reporting
     from golem.cli.screens.plan import plan_screen
     from golem.control import commands, founding
     from golem.control.home import open_database
@@ -87,11 +91,10 @@ def create(flags: LifeFlags, pace: Pace = None, dry_run: DryRun = False, as_json
     from golem.core.errors import BadInput, ClusterUnavailable
 
     if dry_run:
-        reporting.show_plan(flags, as_json)
+        prompting.show_plan(flags, as_json)
         return
     settings = load_settings()
-    with redirect_stdout(sys.stderr):
-        plan = flags.plan()
+    plan = prompting.confirmed_plan(flags, yes)
     if not plan.named:
         plan = plan.renamed(f"golem-{secrets.token_hex(3)}")
     if is_stack_down(settings):

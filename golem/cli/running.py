@@ -1,17 +1,16 @@
 """golem run: find or found the lineage, keep a stack under it, and show it until it ends."""
 
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, suppress
 from typing import Final
 
 import typer
 
 from golem.assembly.planning import Plan
-from golem.cli import next_steps, output, reporting
+from golem.cli import next_steps, output, prompting, reporting
 from golem.cli.flags import LifeFlags
 from golem.cli.screens.live import Narrator
 from golem.cli.screens.plan import plan_screen
@@ -34,11 +33,16 @@ INTERRUPTED: Final = 130
 
 
 def run_to_end(
-    flags: LifeFlags, pace: float | None, fresh: bool, narrate: bool, when_stopped: Callable[[str], None] | None = None
+    flags: LifeFlags,
+    pace: float | None,
+    fresh: bool,
+    narrate: bool,
+    when_stopped: Callable[[str], None] | None = None,
+    yes: bool = False,
 ) -> tuple[Result, list[Trade]]:
     settings = load_settings()
     database = open_database(settings)
-    lineage, is_new = _lineage_for(database, flags, pace, fresh)
+    lineage, is_new = _lineage_for(database, flags, pace, fresh, yes)
     if lineage.ended:
         output.note(f"{lineage.name} has already finished; this is its result. Add --fresh to run it anew.")
     else:
@@ -104,12 +108,13 @@ def _named_alone(database: Database, flags: LifeFlags) -> Lineage | None:
     return inspection.find(database, flags.name) if flags.name and not flags.describes_a_lineage else None
 
 
-def _lineage_for(database: Database, flags: LifeFlags, pace: float | None, fresh: bool) -> tuple[Lineage, bool]:
+def _lineage_for(
+    database: Database, flags: LifeFlags, pace: float | None, fresh: bool, yes: bool
+) -> tuple[Lineage, bool]:
     if known := _named_alone(database, flags):
         found = founding.again(database, known, pace) if fresh else founding.Founding(known, is_new=False)
     else:
-        with redirect_stdout(sys.stderr):  # a strategy may print
-            plan = flags.plan()
+        plan = prompting.confirmed_plan(flags, yes)
         reporting.note_gaps(plan)
         usual_pace = SYNTHETIC_PACE if plan.charter.market.kind == "synthetic" else 0
         found = founding.found_or_find(

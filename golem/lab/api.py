@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from golem.assembly.manifest import overlay, read_manifest
+from golem.assembly.manifest import overlay, read_manifest, validate
 from golem.assembly.planning import Plan, make_plan
 from golem.assembly.strategy_plan import Candidate
 from golem.core.calendar import iso
@@ -37,11 +37,13 @@ def backtest(
     limits: Mapping[str, float | None] | None = None,
     manifest: str | os.PathLike[str] | None = None,
     settings: Mapping[str, Value] | None = None,
+    prompt: str | None = None,
 ) -> BacktestResult:
     """Live a lineage in a plain loop, storing nothing. Raises BadInput, also if the strategy fails on the way.
 
     `data` is a candle file, a pandas DataFrame or candles; without it the market is made up. `strategy` is a class,
-    a file or a template's name. `settings` holds any other manifest field. Arguments beat `manifest`.
+    a file or a template's name. `settings` holds any other manifest field. Arguments beat `manifest`,
+    and both beat `prompt`, a request in plain words that no language model reads.
     """
     arguments = {
         "capital": capital,
@@ -51,6 +53,7 @@ def backtest(
         "to": end,
         "seed": seed,
         "plain": plain,
+        "prompt": prompt,
     }
     given = _plain("settings", settings) | _plain("arguments", {k: v for k, v in arguments.items() if v is not None})
     fields = overlay(read_manifest(_path("manifest", manifest)) if manifest is not None else {}, given)
@@ -63,10 +66,10 @@ def backtest(
     elif strategy is not None:
         fields = overlay(fields, _strategy_field(strategy))
     if data is None or isinstance(data, str | os.PathLike):
-        plan = make_plan(fields if data is None else overlay(fields, {"data": _path("data", data)}), (), candidate)
+        plan = _plan(fields if data is None else overlay(fields, {"data": _path("data", data)}), candidate)
     else:
         with as_file(data) as path:
-            plan = make_plan(overlay(fields, {"data": path}), (), candidate)
+            plan = _plan(overlay(fields, {"data": path}), candidate)
     if plan.needs_model:
         from golem.control.model_access import require_model
 
@@ -78,6 +81,20 @@ def backtest(
     if failure := tested.result.strategy_fault or tested.result.provisioning_error:
         raise BadInput(f"{tested.result.strategy} stopped before the end.\n{failure}")
     return result_of(tested, candidate.kind if candidate else None)
+
+
+def _plan(fields: Mapping[str, Any], candidate: Candidate | None) -> Plan:
+    if "prompt" not in fields:
+        return make_plan(fields, (), candidate)
+    if candidate:
+        raise BadInput("Give either prompt or strategy, not both.")
+    from golem.assembly.prompt.parser import parse
+    from golem.assembly.prompt.proposal import propose
+
+    proposal = propose(parse(validate(fields).prompt or ""), fields)
+    for caution in proposal.cautions:
+        warnings.warn(caution, stacklevel=3)
+    return proposal.plan
 
 
 def _plain(argument: str, values: Mapping[str, object] | None) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def test_a_manifest_is_read_with_paths_from_its_own_folder(read, tmp_path, encod
         ("auto_respawn = -1", "auto_respawn is '-1'"),
         ("schema_version = 2", "schema_version is '2'"),
         ("[limits]\nmax_trade_usd = [1]", "limits.max_trade_usd is"),
-        ('prompt = "get rich"', "prompt is not offered"),
+        ('strategy_md = "get rich"', "strategy_md is not offered"),
         ('data = "a.csv"\nmarket = "synthetic"', "either data or market"),
         ('strategy = "a.py"\ntemplate_id = "eth-dca"', "either template_id or strategy"),
         ("capital = 5\ncredit = ", "not valid TOML"),

@@ -19,6 +19,11 @@ MORTALITY_IN_WORDS = {
     "immortal": "the clocks run, but only you can end it",
     "off": "off: the strategy alone, with no stops or limits",
 }
+_LEARNING_IN_WORDS = {
+    "act": "a rule that has proved itself may change trades",
+    "advise": "learned rules only advise",
+    "off": "no learned rule touches a trade",
+}
 _LIMITS_IN_WORDS = {
     "stop_loss_pct": "stop-loss at most {:.3g}%",
     "max_position_share": "position {:.3g}% of capital",
@@ -62,6 +67,12 @@ def _mortality_text(charter: Charter) -> str:
     return MORTALITY_IN_WORDS[mode] + why
 
 
+def _mind_text(charter: Charter) -> str:
+    cap = dollars(to_usd(charter.daily_cap_micros))
+    model = f"calls the model at GOLEM_LLM_URL, if set, for up to {cap} a day" if charter.llm else "no language model"
+    return f"{_LEARNING_IN_WORDS[charter.learning]}; {model}"
+
+
 def plan_screen(charter: Charter, workflow_url: str | None = None) -> RenderableType:
     market, terms = charter.market, charter.terms
     size = timeframe_text(market.candle_s)
@@ -77,6 +88,8 @@ def plan_screen(charter: Charter, workflow_url: str | None = None) -> Renderable
         ("Limits", limits_text(charter.limits)),
         ("Mortality", _mortality_text(charter)),
     ]
+    if not charter.plain:
+        rows.append(("Mind", _mind_text(charter)))
     if charter.credit_micros:
         rows.append(
             ("Credit", f"{dollars(to_usd(charter.credit_micros))} a Golem: a metered budget, none of it real money")

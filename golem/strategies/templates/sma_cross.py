@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from golem.core.trading.cage.limits import Limits
-from golem.strategies import SMA, Buy, Cross, Exits, Intent, Sell, Strategy, View, indicator, param, state
+from golem.strategies import SMA, Buy, Cross, Exits, Indicator, Intent, Sell, Strategy, View, indicator, param, state
 from golem.strategies.templates.template import Template
 
 
@@ -13,8 +13,8 @@ class SmaCross(Strategy):
     stop_loss_pct = param(0.10, low=0.001, high=1)
     hold_ticks = 48
 
-    fast_average = indicator(lambda self: SMA(self.fast))
-    slow_average = indicator(lambda self: SMA(self.slow))
+    fast_average: Indicator = indicator(lambda self: SMA(self.fast))
+    slow_average: Indicator = indicator(lambda self: SMA(self.slow))
     cross = state(Cross())
 
     def on_candle(self, view: View) -> Intent | None:
