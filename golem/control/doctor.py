@@ -16,6 +16,7 @@ from golem.control.stack.temporal_cli import find_cli
 from golem.control.vigil import is_stack_down, silence_s
 from golem.core.calendar import duration_text
 from golem.core.errors import ClusterUnavailable, GolemError
+from golem.core.money import to_usd
 from golem.store.schema import FORMATS
 
 LOW_DISK_BYTES: Final = 200 * 2**20
@@ -100,10 +101,31 @@ def _golems(settings: Settings) -> Verdict:
     return ("problem", " ".join(problems)) if problems else ("ok", f"{len(living)} alive")
 
 
+def _model(settings: Settings) -> Verdict:
+    if (config := settings.llm) is None:
+        return "ok", "none is set, so Golems reason offline"
+    from golem.store.model_calls import SqlCallBook
+
+    spend = SqlCallBook(open_database(settings)).today()
+    tariffs = ", ".join(
+        f"{each.model} at ${each.usd_per_mtok_in:g} in and ${each.usd_per_mtok_out:g} out"
+        for each in dict.fromkeys(config.tariffs)
+    )
+    cap = "" if config.home_cap_micros is None else f" of ${to_usd(config.home_cap_micros):,.4f}"
+    detail = (
+        f"{config.provider} API (not called), {tariffs} a million tokens; "
+        f"today ${to_usd(spend.micros):,.4f}{cap} and {spend.calls:,} of {config.daily_calls:,} calls"
+    )
+    if config.prices_assumed:
+        return "note", f"{detail}. Prices are assumed: set GOLEM_LLM_USD_PER_MTOK_IN and _OUT, to 0 for a free model."
+    return "ok", detail
+
+
 _CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
     "home": _home,
     "database": _database,
     "temporal cli": _temporal_cli,
     "stack": _stack,
     "golems": _golems,
+    "model": _model,
 }

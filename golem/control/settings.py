@@ -1,12 +1,19 @@
 """Settings of an installation, from GOLEM_ environment variables. Secrets come from here and nowhere else."""
 
 from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from golem.core.errors import BadInput
+from golem.core.money import to_micros
+from golem.reasoners.model_config import DAILY_CALLS, TIMEOUT_S, ModelConfig, Provider, Tariff
+
+_Price = Annotated[float | None, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
+_ModelName = Annotated[str | None, Field(max_length=200)]
 
 
 class Settings(BaseSettings):
@@ -30,6 +37,25 @@ class Settings(BaseSettings):
     heartbeat_seconds: float = Field(default=60, ge=0.1, le=86_400)
     backup_hours: float = Field(default=6, ge=0, le=24 * 365)  # 0 is never
 
+    llm_url: SecretStr | None = None
+    llm_provider: Provider | None = None  # None goes by the URL's host
+    llm_api_key: SecretStr | None = None
+    llm_model: _ModelName = None
+    llm_model_t1: _ModelName = None
+    llm_model_t2: _ModelName = None
+    llm_model_t3: _ModelName = None
+    llm_usd_per_mtok_in: _Price = None
+    llm_usd_per_mtok_in_t1: _Price = None
+    llm_usd_per_mtok_in_t2: _Price = None
+    llm_usd_per_mtok_in_t3: _Price = None
+    llm_usd_per_mtok_out: _Price = None
+    llm_usd_per_mtok_out_t1: _Price = None
+    llm_usd_per_mtok_out_t2: _Price = None
+    llm_usd_per_mtok_out_t3: _Price = None
+    llm_timeout_seconds: float = Field(default=TIMEOUT_S, ge=0.1, le=600)
+    llm_daily_cap_usd: float | None = Field(default=None, ge=0, le=1_000_000, allow_inf_nan=False)
+    llm_daily_calls: int = Field(default=DAILY_CALLS, ge=0, le=100_000)
+
     steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
 
@@ -44,6 +70,52 @@ class Settings(BaseSettings):
         if url and not url.get_secret_value().startswith(("http://", "https://")):
             raise ValueError("it must start with http:// or https://")
         return url
+
+    @property
+    def llm(self) -> ModelConfig | None:
+        """Raises BadInput here and not at loading, so that half a model's settings cannot stand in a kill's way."""
+        if self.llm_url is None:
+            return None
+        url = self.llm_url.get_secret_value().strip()
+        host, has_login = _model_host(url)
+        provider = self.llm_provider or ("anthropic" if host == "api.anthropic.com" else "openai")
+        key = self.llm_api_key.get_secret_value().strip() if self.llm_api_key else ""
+        if not (key.isascii() and key.isprintable()):
+            raise BadInput("GOLEM_LLM_API_KEY holds a character that a header cannot carry. Copy the key again.")
+        if key and has_login and provider == "openai":
+            raise BadInput("GOLEM_LLM_API_KEY and the login in GOLEM_LLM_URL need the same header. Keep one of them.")
+        tariffs, assumed = [], False
+        for tier in ("t1", "t2", "t3"):
+            model = getattr(self, f"llm_model_{tier}") or self.llm_model
+            if not (model and model.strip() and model.isprintable()):
+                raise BadInput("GOLEM_LLM_URL is set, so GOLEM_LLM_MODEL must name a model that it serves.")
+            prices = {name: self._price(name, tier) for name in ("usd_per_mtok_in", "usd_per_mtok_out")}
+            tariffs.append(Tariff(model.strip(), **{name: usd for name, usd in prices.items() if usd is not None}))
+            assumed |= None in prices.values()
+        cap = None if self.llm_daily_cap_usd is None else to_micros(self.llm_daily_cap_usd)
+        return ModelConfig(
+            url, tuple(tariffs), provider, key, self.llm_timeout_seconds, cap, self.llm_daily_calls, assumed
+        )
+
+    def _price(self, name: str, tier: str) -> float | None:
+        own: float | None = getattr(self, f"llm_{name}_{tier}")
+        return getattr(self, f"llm_{name}") if own is None else own
+
+
+def _model_host(url: str) -> tuple[str, bool]:
+    """The host, and whether a login comes before it. No error quotes the URL."""
+    import httpx  # slow to import, and only an installation with a model needs it
+
+    try:
+        parts = httpx.URL(url)
+        usable = parts.scheme in ("http", "https") and parts.host and " " not in url and urlsplit(url).port != 0
+    except (httpx.InvalidURL, ValueError):
+        usable = False
+    if not usable:
+        raise BadInput("GOLEM_LLM_URL is not an address like http://localhost:11434/v1.")
+    if parts.path.rstrip("/").endswith(("/chat/completions", "/messages")):
+        raise BadInput("GOLEM_LLM_URL is the API's base, so end it at /v1.")
+    return parts.host, bool(parts.userinfo)
 
 
 def load_settings() -> Settings:

@@ -60,10 +60,14 @@ def replace_contents(database: Database, backup: Database) -> list[str]:
     golems, lineages = tables.golems, tables.lineages
     with backup.read() as source, database.write() as target:
         endings = inbox.endings(target)
+        paid = [dict(row) for row in target.execute(select(tables.model_calls)).mappings()]
         highest = target.execute(select(func.max(golems.c.version))).scalar() or 0
         for table in tables.METADATA.sorted_tables:
             target.execute(delete(table))
         _copy_rows(source, target, tables.METADATA)
+        if paid:  # going back refunds nothing, so the daily cap must not forget it
+            columns = [column.name for column in tables.model_calls.c if not column.primary_key]
+            target.execute(database.upsert(tables.model_calls, *columns), paid)
         # No version is used twice, so an attempt that began before the restore cannot commit after it.
         target.execute(update(golems).values(version=golems.c.version + highest + 1))
         if not database.is_sqlite:

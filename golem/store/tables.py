@@ -182,7 +182,7 @@ class ModelCallRow(Row, table=True):
     due_at: float = Field(sa_type=Double)  # when its caller stops waiting
     tariff: str  # a digest of the service, the model and its prices
     cost_micros: int = Field(sa_type=BigInteger)  # the worst case, until there is a reply
-    excess_micros: int = Field(sa_type=BigInteger)  # what it cost beyond the most that its request allowed
+    excess_micros: int = Field(sa_type=BigInteger)  # its bill less the most its request allowed; 0 if unseen
     reply: str | None = None
 
 
