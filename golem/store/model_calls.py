@@ -37,8 +37,10 @@ class SqlCallBook:
     def recall(self, key: str) -> Reply | None:
         with self._database.read() as connection:
             row = connection.execute(select(calls).where(calls.c.key == key)).first()
-        if row is None or row.reply is not None:
-            return row and decode(Reply, row.reply)
+        if row is None:
+            return None
+        if row.reply:
+            return decode(Reply, row.reply)
         if row.due_at > (now := self._clock()):  # its step has been tried again, so nobody should queue behind it
             with self._database.write() as connection:
                 connection.execute(update(calls).where(calls.c.key == key).values(due_at=now))
