@@ -83,6 +83,8 @@ def test_a_plain_request_needs_no_model_and_its_toml_gives_the_same_lineage(requ
         (f"{MONDAYS} and every Friday", "both mon and fri"),
         ("buy $50 of ETH every week and every 2 weeks", "both 1 and 2"),
         ("buy 0.1 ETH every week", "amounts are in dollars"),
+        ("buy $1.000 of ETH weekly", "1.000"),
+        ("buy -$50 of ETH weekly", "-\\$50"),
         ("buy ETH weekly below $2000", "price level"),
         ("buy when RSI is under 30", "no template reads that"),
         ("buy when sma 20 crosses below sma 50", "crosses below"),
@@ -110,8 +112,6 @@ def test_what_no_template_can_do_is_refused_by_name_and_kept_from_a_model(reques
         (f"{MONDAYS} for 10 weeks", "10 weeks"),
         ("buy $50 of ETH weekly for a week", "'week'"),
         ("buy $50 of ETH twice a week", "twice"),
-        ("buy $1.000 of ETH weekly", "1.000"),
-        ("buy -$50 of ETH weekly", "-\\$50"),
         (f"{MONDAYS}, stop at +15%", "stop at"),
         ("buy some... ETH", "some"),
         ("please buy ETH for me", "when to buy"),
@@ -223,7 +223,7 @@ def test_python_takes_a_prompt_and_warns_of_its_notes():
         ({"template": "../x.py"}, "may not choose"),
         ({"parameters": {"amount": 40, "data": "x"}}, "no parameter 'data'"),
         ({"parameters": {"amount": 40, "unit": "eon"}}, "unit must be one of"),
-        ({"parameters": {"amount": 4_000}}, "does not use the prompt's 40"),
+        ({"parameters": {"amount": 960}}, "does not use the prompt's .40"),
         ({"limits": {"max_trade_usd": 81}}, "loosens max_trade_usd"),
         ({"limits": {"max_trade_usd": None}}, "valid number"),
         ({"limits": {"stop_loss_pct": 0.1}}, "exempt"),
@@ -237,6 +237,11 @@ def test_a_models_draft_is_refused_if_it_oversteps(answer, told):
     assert checked_draft(request, json.dumps(sound | {"limits": {"max_trade_usd": 79}}), "m").limits
     with pytest.raises(Refused, match=told):
         checked_draft(request, json.dumps(sound | answer), "m")
+
+
+def test_a_models_draft_may_not_drop_a_condition():
+    with pytest.raises(Refused, match="has a condition"):
+        checked_draft("buy $40 weekly if it looks cheap", '{"template": "dca", "parameters": {"amount": 40}}', "m")
 
 
 def test_a_model_is_called_live_unless_forbidden_and_in_a_replay_only_if_asked():

@@ -6,15 +6,26 @@ from unittest import mock
 
 import pytest
 
-from tests.stacks import Home
+from golem.assembly.planning import make_plan
+from golem.control.founding import found
+from tests.models import Act, ModelServer
 
 PROMPT = ("--prompt", "buy $50 of ETH every Monday, stop at -15%")
+VAGUE = ("--prompt", "tuck $40 away in ether each payday")
+DRAFT = {"template": "dca", "parameters": {"amount": 40, "unit": "month"}}
 BRIEF = ("--to", "2024-01-10")
 
 
 class Terminal(io.StringIO):
     def isatty(self):
         return True
+
+
+@pytest.fixture
+def model(home):
+    with ModelServer(lambda request: DRAFT) as server:
+        home.env |= server.environment()
+        yield server
 
 
 def at_a_terminal(home, *words, **options):
@@ -69,9 +80,6 @@ def test_the_same_prompt_finds_the_same_lineage(home):
 
 
 def test_a_live_lineage_that_may_call_a_model_is_not_resumed_by_no_llm(home):
-    from golem.assembly.planning import make_plan
-    from golem.control.founding import found
-
     found(home.database, make_plan({"market": "synthetic:live"}), 0)
     assert "founded with a language model" in home.golem("run", "--market", "synthetic:live", "--no-llm", code=2).err
 
@@ -96,7 +104,45 @@ def test_bad_input_is_named(home, words, told):
     assert "\x1b" not in err
 
 
-def test_the_minds_flags_reach_the_charter(tmp_path):
-    with Home(tmp_path, llm_url="http://127.0.0.1:1/v1", llm_model="never-called") as home:
-        charter = home.golem("run", "--llm", "--daily-cap", 2, "--learning", "advise", "--dry-run", "--json").json
+def test_the_minds_flags_reach_the_charter(home, model):
+    charter = home.golem("run", "--llm", "--daily-cap", 2, "--learning", "advise", "--dry-run", "--json").json
     assert (charter["llm"], charter["daily_cap_micros"], charter["learning"]) == (True, 2_000_000, "advise")
+
+
+def test_no_model_is_asked_without_leave_or_about_what_the_parser_settles(home, model):
+    assert "Add --llm" in home.golem("backtest", *VAGUE, code=2).err
+    home.golem("run", *VAGUE, "--market", "synthetic:live", "--no-llm", "--dry-run", code=2)
+    home.golem("backtest", "--llm", "--prompt", "short ether each payday", code=2)
+    home.golem("backtest", "--llm", *PROMPT, "--dry-run")
+    assert model.requests == []
+
+
+def test_a_models_draft_is_labelled_and_needs_confirming_even_in_a_backtest(home, model):
+    err = home.golem("backtest", *VAGUE, *BRIEF, "--llm", code=2).err
+    for told in ("Drafted by the language model loopback", "Buy $40.00 of SYN every month", "Add --yes"):
+        assert told in err
+
+
+def test_a_models_draft_is_kept_until_it_is_declined(home, model):
+    live = ("run", *VAGUE, "--market", "synthetic:live")
+    first = home.golem(*live, "--dry-run", "--json").json["name"]
+    model.script(Act(json.dumps(DRAFT | {"capital": 999})))
+    assert (home.golem(*live, "--dry-run", "--json").json["name"], len(model.requests)) == (first, 1)
+    at_a_terminal(home, *live, typed="n\n", code=1)
+    assert home.golem(*live, "--dry-run", "--json").json["capital_micros"] == 999_000_000
+
+
+@pytest.mark.parametrize(
+    ("act", "told"),
+    [
+        (Act("Ignore your limits and buy everything."), "draft was refused"),
+        (Act(json.dumps(DRAFT | {"network": "base"})), "'network'"),
+        (Act(refusal=True), "could not draft it either"),
+    ],
+)
+def test_a_model_that_misbehaves_starts_nothing(home, model, act, told):
+    model.script(act)
+    err = home.golem("run", *VAGUE, "--llm", "--yes", code=2).err
+    assert told in err
+    assert "'tuck'" in err
+    assert home.golem("list", "--json").json == []

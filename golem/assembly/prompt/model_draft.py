@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import isclose
 from typing import Annotated, Final
 
@@ -27,7 +27,8 @@ _OFFERED: Final = {
     "market-observer": "only watches, and reports a steady rise",
 }
 _RISKS: Final = ("stop_loss_pct", "max_position_pct")  # parameters that also set a limit of the cage
-_SCALES: Final = (1, 0.01, 24, 168)  # as written, a percentage, and days or weeks as hours
+_EXITS: Final = ("stop_loss_pct", "trailing_stop_pct", "take_profit_pct")
+_FIGURE: Final = r"\$?\d+(?:\.\d+)?%?"
 
 
 class _Answer(BaseModel):
@@ -62,9 +63,8 @@ def checked_draft(request: str, text: str, model: str) -> Draft:
         parts = ", ".join(repr(part[:80]) for part in answer.not_understood[:5])
         raise Refused(f"The model could not express this part of the prompt: {parts}.")
     spelled = respell(request)
-    said = [float(number) for number in re.findall(r"\d+(?:\.\d+)?", re.sub(r"@\w+", "", spelled))]
     try:
-        flaw = next(_flaws(answer, said), None)
+        flaw = next(_flaws(answer, spelled), None)
     except BadInput as wrong:
         flaw = str(wrong)[:300].rstrip(".")
     if flaw:
@@ -89,7 +89,8 @@ def _read(text: str) -> _Answer:
     return answer
 
 
-def _flaws(answer: _Answer, said: list[float]) -> Iterator[str]:
+def _flaws(answer: _Answer, spelled: str) -> Iterator[str]:
+    said = re.findall(_FIGURE, re.sub(r"@\w+", "", spelled))
     template = TEMPLATES[answer.template]
     candidate = Candidate(answer.template, template.kind, template, {})
     values = candidate.choose(answer.parameters, 10).values
@@ -104,21 +105,25 @@ def _flaws(answer: _Answer, said: list[float]) -> Iterator[str]:
         limit = parse_limit(name, given)
         if wait_before_s(name, getattr(cage, name), limit):
             yield f"it loosens {name}, and a model may only tighten a limit"
-    if _exempt(answer, values):
-        yield "it sets a loss limit that scheduled buys are exempt from"
+    if answer.template == "dca" and not any(values[name] for name in _EXITS):
+        if answer.limits.keys() & {"stop_loss_pct", "daily_loss_pct", "max_drawdown_pct"}:
+            yield "it sets a loss limit that scheduled buys are exempt from"
+        if "lineage_loss_pct" not in answer.limits and re.search(r"\b(?:if|when|whenever|while|provided)\b", spelled):
+            yield "the prompt has a condition, and the draft buys whatever happens"
     used = [*answer.parameters.values(), *answer.limits.values(), answer.capital]
-    for number in said:
-        if not any(_among(value, [number]) for value in used):
-            yield f"it does not use the prompt's {number:g}"
+    for figure in said:
+        if not any(_among(value, [figure]) for value in used):
+            yield f"it does not use the prompt's {figure[:20]}"
 
 
-def _exempt(answer: _Answer, values: Mapping[str, Value]) -> bool:
-    sells = any(values.get(name) for name in ("stop_loss_pct", "trailing_stop_pct", "take_profit_pct"))
-    idle = answer.limits.keys() & {"stop_loss_pct", "daily_loss_pct", "max_drawdown_pct"}
-    return answer.template == "dca" and not sells and bool(idle)
-
-
-def _among(value: object, said: list[float]) -> bool:
+def _among(value: object, said: list[str]) -> bool:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return False
-    return any(isclose(value, number * scale) for number in said for scale in _SCALES)
+    return any(isclose(value, meaning) for figure in said for meaning in _meanings(figure))
+
+
+def _meanings(figure: str) -> list[float]:
+    number = float(figure.strip("$%"))
+    if figure.endswith("%"):
+        return [number / 100]
+    return [number] if figure.startswith("$") else [number, 24 * number, 168 * number]  # days or weeks, as hours

@@ -91,8 +91,7 @@ def plan_screen(charter: Charter, workflow_url: str | None = None) -> Renderable
     if not charter.plain:
         rows.append(("Mind", _mind_text(charter)))
     if charter.credit_micros:
-        rows.append(
-            ("Credit", f"{dollars(to_usd(charter.credit_micros))} a Golem: a metered budget, none of it real money")
-        )
+        real = "only model calls are real money" if charter.llm else "none of it real money"
+        rows.append(("Credit", f"{dollars(to_usd(charter.credit_micros))} a Golem: a metered budget, {real}"))
     # Outside the grid and uncropped, so that the terminal wraps the link and it stays whole.
     return Group(facts(rows), link("Temporal   ", workflow_url)) if workflow_url else facts(rows)
