@@ -156,15 +156,25 @@ def test_a_thousand_signals_across_continue_as_new_are_each_applied_once_in_orde
     restless.hold_without_a_stack("busy")
     restless.up()
     commands.wake(restless.settings, [("busy-g0", "busy")])
-    amounts = [str(dollars) for dollars in range(1, 1001)]
-    signal(restless, "busy-g0", *(["top_up", amount] for amount in amounts), ["pause"])
+    sent = 0
+
+    def has_crossed_boundaries():
+        runs = restless.histories("busy-g0")
+        signalled = sum(bool(events_of([run], EventType.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED)) for run in runs)
+        inputs = [run.events[0].workflow_execution_started_event_attributes.input.payloads[0].data for run in runs]
+        return signalled >= 4 and any(json.loads(given)["unposted"] for given in inputs)
+
+    # Where the boundaries fall depends on the machine's load, so it goes on until enough of them have been met.
+    while not sent or not has_crossed_boundaries():
+        assert sent < 6_000, "no boundary had a signal to carry over"
+        signal(restless, "busy-g0", *(["top_up", str(dollars)] for dollars in range(sent + 1, sent + 1001)))
+        sent += 1000
+        await_answers(restless, "busy", sent)
+    signal(restless, "busy-g0", ["pause"])
     restless.await_lifecycle("busy", "paused")
-    assert restless.answers("busy") == [*(("top_up", amount, True) for amount in amounts), ("pause", "", True)]
-    assert restless.snapshot("busy").economic.balance_usdc == pytest.approx(500_500, abs=40)
-    runs = restless.histories("busy-g0")
-    assert sum(bool(events_of([run], EventType.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED)) for run in runs) >= 4
-    inputs = [run.events[0].workflow_execution_started_event_attributes.input.payloads[0].data for run in runs]
-    assert any(json.loads(given)["unposted"] for given in inputs), "no boundary had a signal to carry over"
+    top_ups = [("top_up", str(dollars), True) for dollars in range(1, sent + 1)]
+    assert restless.answers("busy") == [*top_ups, ("pause", "", True)]
+    assert restless.snapshot("busy").economic.balance_usdc == pytest.approx(sent * (sent + 1) / 2, abs=40)
 
 
 def test_a_live_golem_ticks_and_is_killed_and_no_history_holds_its_secrets(stack):
