@@ -26,7 +26,7 @@ async def serve(settings: Settings, address: str | None) -> None:
     database = open_database(settings)
     if (cluster := await _connect(settings, address, stopping)) is None:
         return
-    runner = Runner(database, settings.cold_load)
+    runner = Runner(database, settings.cold_load, model=settings.llm)
     worker = build_worker(cluster.client, settings.task_queue, database, runner, draining)
     chores = [keep_reconciling(database, cluster)]
     if settings.backup_hours:

@@ -107,6 +107,14 @@ class Life:
         self._mailbox.record(CommandKind.TOP_UP, usd)
 
     @workflow.signal
+    def dream(self, *_: Any) -> None:
+        self._mailbox.record(CommandKind.DREAM)
+
+    @workflow.signal
+    def wake(self, *_: Any) -> None:
+        self._mailbox.record(CommandKind.WAKE)
+
+    @workflow.signal
     def kill(self, *_: Any) -> None:
         self._mailbox.record(CommandKind.KILL)
 

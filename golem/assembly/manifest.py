@@ -71,6 +71,7 @@ class Manifest(BaseModel):
     plain: bool = False
     learning: Literal["act", "advise", "off"] = "act"
     llm: bool | None = None
+    dreams: Literal["core", "hardened"] = "core"
     disposition: Literal["balanced", "eros", "thanatos"] = "balanced"
     base_interval_seconds: int = Field(40, ge=15, le=120)
     max_daily_cost_usd: Dollars = 10

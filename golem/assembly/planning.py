@@ -78,6 +78,7 @@ def make_plan(
         base_interval_s=manifest.base_interval_seconds,
         daily_cap_micros=to_micros(manifest.max_daily_cost_usd),
         llm=_may_call_a_model(manifest, market),
+        dreams=manifest.dreams,
     )
     seeded = market.is_replay or manifest.seed is not None
     secret = seeded_secret(charter.seed) if seeded else secrets.token_hex(32)
@@ -100,6 +101,8 @@ def fingerprint(charter: Charter) -> str:
     del bare["strategy"]["path"]
     if not (charter.llm and charter.market.is_replay):  # lineages older than this field must keep their names
         del bare["llm"]
+    if charter.dreams == "core":
+        del bare["dreams"]
     return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()
 
 

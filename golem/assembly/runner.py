@@ -5,21 +5,23 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Final
 
+from golem.assembly.model_plan import open_model
 from golem.assembly.wiring import open_market, wire
 from golem.core.charter import Charter
 from golem.core.errors import GolemError, LineageKilled, StaleVersion
 from golem.core.heartbeat.guard import PULSE_S
 from golem.core.life import Life
-from golem.core.payloads import Outcome, Step
+from golem.core.payloads import DREAM_STEPS, Outcome, Step
 from golem.core.ports import Journal
 from golem.core.state import GolemState
 from golem.core.steps import next_step, outcome_of, rest_s, run_step
 from golem.core.windows import Windows
-from golem.store import lineages
+from golem.reasoners.model_config import ModelConfig
+from golem.store import lineages, memories
 from golem.store.database import Database, StoreUnavailable
 from golem.store.journal import SqlJournal
 from golem.store.paper_wallets import SqlWallets
@@ -53,6 +55,12 @@ class Loaded:
         self.journal.head.busy_s += took_s
         if step is Step.TICK:
             self.life.state.heartbeat.duration_ms = 1000 * took_s
+        elif step in DREAM_STEPS:
+            self.life.state.mind.sleep.took_ms[step] = 1000 * took_s
+
+    def hurries(self, step: Step) -> bool:
+        """Whether an unpaced replay runs this step in a batch. Anywhere else a dream's steps are an activity each."""
+        return not self.pace and self.life.ports.model is None and (step is Step.TICK or step in DREAM_STEPS)
 
     @property
     def candle_gap_s(self) -> float:
@@ -72,7 +80,9 @@ class Runner:
         cold: bool = False,
         wiring: Wiring | None = None,
         monotonic: Callable[[], float] = time.monotonic,
+        model: ModelConfig | None = None,
     ) -> None:
+        self._model = model
         self._wiring = wiring or self._wire
         self._monotonic = monotonic
         self._database = database
@@ -132,8 +142,13 @@ class Runner:
             lineage = lineages.find(connection, stored.head.lineage)
             assert lineage is not None
             windows = lineages.windows_of(connection, lineage, golem_id)
+            windows.grimoire = memories.load_grimoire(connection, golem_id)
         journal = SqlJournal(self._database, stored.head)
         life = self._wiring(lineage.charter, stored.state, windows, journal, watch)
+        if self._model and lineage.charter.llm:
+            scope = f"{lineage.name}@{lineage.founded_at}"
+            model = open_model(self._model, self._database, lineage.charter.daily_cap_micros, scope)
+            life.ports = replace(life.ports, model=model)
         assert isinstance(life.ports.strategy, Host)
         return Loaded(life, journal, life.ports.strategy)
 
@@ -148,7 +163,7 @@ class Runner:
         loaded.step(Step.READ_INBOX)
         replaying = loaded.life.charter.market.is_replay
         if next_step(loaded.life) is step:
-            if replaying and step in _MARKET_STEPS and loaded.candle_gap_s <= 1:
+            if replaying and (step in _MARKET_STEPS or loaded.hurries(step)) and loaded.candle_gap_s <= 1:
                 loaded = self._batch(loaded, step, stop, watch)
             else:
                 loaded.step(step)
@@ -184,8 +199,10 @@ class Runner:
                 looked, unsaved = self._monotonic(), False
                 if stop():
                     break
-            if next_step(loaded.life) is not step:
-                break
+            if (following := next_step(loaded.life)) is not step:
+                if not (following and loaded.hurries(step) and loaded.hurries(following)):
+                    break
+                step = following
         if unsaved:
             loaded.life.commit()
         return loaded

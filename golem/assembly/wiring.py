@@ -7,6 +7,7 @@ from golem.assembly.priming import PrimedMarket
 from golem.core.candles import Candle
 from golem.core.charter import Charter
 from golem.core.life import Life
+from golem.core.mind.model import Model
 from golem.core.ports import Journal, Market, Ports
 from golem.core.state import GolemState
 from golem.core.windows import Windows
@@ -44,10 +45,11 @@ def wire(
     wallets: Wallets,
     journal: Journal,
     watch: Watch,
+    model: Model | None = None,
 ) -> Life:
     venue = PaperVenue(wallets, charter.name, market, charter.terms)
     host = Host(charter, state.estate, market, watch)
     watched: Market = market
     if isinstance(market, LiveMarket):
         watched = PrimedMarket(market, charter, lambda: 0 if state.estate.strategy.fault else host.history_wanted())
-    return Life(charter, state, windows, Ports(watched, venue, OfflineReasoner(), host, journal))
+    return Life(charter, state, windows, Ports(watched, venue, OfflineReasoner(), host, journal, model))

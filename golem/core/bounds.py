@@ -34,6 +34,30 @@ SIGNAL_LIFE_S: Final = 300
 SETTLEMENT_TRIES: Final = 3
 SETTLEMENT_PATIENCE_S: Final = 25 * 60  # leaves the other phases time inside the 30 minutes that death may take
 
+# The mind
+TAPE_CANDLES: Final = 2_000
+TRIAL_CANDLES: Final = 1_000  # a longer hold_ticks is cut to this
+OPEN_TRIALS: Final = 32  # forks that wait for their candles; a signal beyond them is not tried
+SAMPLES: Final = 700
+EPISODES_AT_HAND: Final = 1_000
+EPISODES_KEPT: Final = 10_000
+CITED_EPISODES: Final = 8
+STAGINGS_A_WEEK: Final = 40
+CANDIDATES: Final = 20
+FORECAST_CANDIDATES: Final = 6  # of those
+WAITING_RULES: Final = 10
+ACTIVE_RULES: Final = 30
+GUARDS: Final = 5
+PROSE_ENTRIES: Final = 100
+ENDED_ENTRIES_AT_HAND: Final = 100
+DELETED_ENTRIES: Final = 200
+INHERITED_ENTRIES: Final = 60
+DREAMS_AT_HAND: Final = 30
+DREAMS_KEPT: Final = 1_000
+MOODS_KEPT: Final = 10
+ANSWER_CHARS: Final = 20_000
+CONTENT_CHARS: Final = 500
+
 # Records
 WAITING_COMMANDS: Final = 10_000
 COMMANDS_PER_READ: Final = 200

@@ -1,6 +1,7 @@
 """Reading the owner's commands: each is applied once, in order, and answered in the same commit."""
 
 from contextlib import suppress
+from typing import Final
 
 from golem.core.errors import BadInput, HistoryLoading
 from golem.core.events.trading import CommandAnswered
@@ -12,6 +13,8 @@ from golem.core.ports import Answer, Reload
 from golem.core.steering import SetParameters, parse_steer
 from golem.core.trading import execution
 
+_WAKING: Final = (CommandKind.PAUSE, CommandKind.WAKE)
+
 
 def read_inbox(life: Life) -> None:
     commands = life.ports.journal.inbox()
@@ -21,7 +24,9 @@ def read_inbox(life: Life) -> None:
     for command in sorted(commands, key=lambda command: not command.kind.ends_lineage):  # a kill waits for nothing
         state = state_of(life)
         if _must_wait(life, state, command):
-            break
+            if not (isinstance(state, Dreaming) and any(each.kind in _WAKING for each in commands)):
+                break
+            state = state.wake()  # a pause behind a steer must not wait for the dream, nor pass the steer
         if loading and _needs_history(life, command):
             continue
         try:
@@ -83,6 +88,32 @@ def _apply_to_running(state: Active | Dreaming | Paused, command: Command) -> st
         case CommandKind.RESUME, Paused() as paused:
             paused.resume()
             return "Trading again."
+        case CommandKind.APPROVE | CommandKind.DISABLE | CommandKind.FORGET | CommandKind.DREAM | CommandKind.WAKE, _:
+            return _apply_to_mind(state, command)
+        case _:
+            return _apply_to_money(state, command)
+
+
+def _apply_to_mind(state: Active | Dreaming | Paused, command: Command) -> str:
+    match command.kind, state:
+        case CommandKind.DREAM, Active() as active:
+            return active.dream_soon()
+        case CommandKind.DREAM, Paused():
+            raise BadInput("A paused Golem does not dream. Resume it first.")
+        case CommandKind.WAKE, Dreaming() as dreaming:
+            dreaming.wake()
+            return "Awake. The dream's finished steps stay in its journal."
+        case CommandKind.APPROVE, _:
+            return state.approve(command.argument)
+        case CommandKind.DISABLE, _:
+            return state.disable(command.argument)
+        case CommandKind.FORGET, _:
+            return state.forget(command.argument)
+    return "It was already dreaming." if command.kind is CommandKind.DREAM else "It was not dreaming."
+
+
+def _apply_to_money(state: Active | Dreaming | Paused, command: Command) -> str:
+    match command.kind, state:
         case CommandKind.LIMIT, _:
             return state.set_limit(command.argument)
         case CommandKind.TOP_UP, _:

@@ -23,6 +23,10 @@ class Life:
     changes: Changes = field(default_factory=Changes)
     mindful: bool = True  # False ticks without thinking or ageing, but keeps the stops and limits
 
+    @property
+    def learns(self) -> bool:
+        return self.mindful and self.charter.learning != "off" and not self.charter.plain
+
     def emit(self, event: Event) -> None:
         state = self.state
         state.seq += 1

@@ -14,6 +14,9 @@ from golem.core.errors import IllegalTransition
 from golem.core.heartbeat import guard, machine
 from golem.core.heartbeat.tick import tick
 from golem.core.life import Life
+from golem.core.mind import oversight
+from golem.core.mind.consultation import consult_model
+from golem.core.mind.dreams import cycle
 from golem.core.payloads import Stage
 
 
@@ -80,6 +83,15 @@ class _Running(_Living):
     def set_limit(self, text: str) -> str:
         return owner.set_limit(self._life(), text)
 
+    def approve(self, entry_id: str) -> str:
+        return oversight.approve(self._life(), entry_id)
+
+    def disable(self, entry_id: str) -> str:
+        return oversight.disable(self._life(), entry_id)
+
+    def forget(self, entry_id: str) -> str:
+        return oversight.delete(self._life(), entry_id)
+
 
 class Active(_Running):
     __slots__ = ()
@@ -99,7 +111,15 @@ class Active(_Running):
         transitions.pause(self._life())
         return Paused(self._held)
 
+    def consult_model(self) -> "AnyState":
+        consult_model(self._life())
+        return self._now()
+
+    def dream_soon(self) -> str:
+        return oversight.order_dream(self._life())
+
     def dream(self) -> "Dreaming":
+        """Sleep with nothing to dream of, until woken. A tick starts the real thing."""
         life = self._life()
         transitions.enter(life, Stage.DREAMING)
         life.state.heartbeat.beat = machine.advance(machine.REFLECT, machine.SLEEPING)
@@ -108,6 +128,10 @@ class Active(_Running):
 
 class Dreaming(_Running):
     __slots__ = ()
+
+    def take_step(self) -> "AnyState":
+        cycle.take_step(self._life())
+        return self._now()
 
     def wake(self) -> Active:
         life = self._life()

@@ -57,6 +57,7 @@ def retune(life: Life, changed: dict[str, Value]) -> None:
         check_stop(estate, host.exits(values))
         host.retune(values, estate.last_candle_s)
         strategy.values, strategy.exits, strategy.fault = values, host.exits(values), None
+        strategy.adjusted = {}
     except StrategyFault as fault:
         raise BadInput(f"The strategy does not take that: {str(fault).strip().splitlines()[-1]}") from None
 

@@ -35,11 +35,20 @@ class Step(StrEnum):
     COMPENSATE = "compensate"
     TICK = "tick"
     GUARD_PULSE = "guard_pulse"
+    CONSULT_MODEL = "consult_model"
+    HYPNAGOGIC_ONSET = "hypnagogic_onset"
+    NREM = "nrem"
+    REM = "rem"
+    INTEGRATION = "integration"
+    HYPNOPOMPIC_RETURN = "hypnopompic_return"
     READ_INBOX = "read_inbox"
     ACCEPTANCE = "acceptance"
     SETTLEMENT = "settlement"
     REFLECTION = "reflection"
     LEGACY = "legacy"
+
+
+DREAM_STEPS: Final = (Step.HYPNAGOGIC_ONSET, Step.NREM, Step.REM, Step.INTEGRATION, Step.HYPNOPOMPIC_RETURN)
 
 
 class Stage(StrEnum):
@@ -62,6 +71,11 @@ class CommandKind(StrEnum):
     TOP_UP = "top_up"
     DEPOSIT = "deposit"
     WITHDRAW = "withdraw"
+    APPROVE = "approve"
+    DISABLE = "disable"
+    FORGET = "forget"
+    DREAM = "dream"
+    WAKE = "wake"
     KILL = "kill"
     DESTROY = "destroy"
     DESTROY_KEEPING_POSITIONS = "destroy_keeping_positions"

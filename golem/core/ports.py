@@ -12,6 +12,8 @@ from golem.core.death.testament import Testament
 from golem.core.events.event import Envelope
 from golem.core.heartbeat.probes.probe import Firing
 from golem.core.heartbeat.regime import Regime
+from golem.core.mind.model import Model
+from golem.core.mind.retrieval import Index
 from golem.core.payloads import Command
 from golem.core.state import GolemState
 from golem.core.tiers import Tier
@@ -93,6 +95,19 @@ class Carried:
     candles: int  # past ones that it warmed up on
 
 
+class Fork(Protocol):
+    """A copy of the strategy as it once was, for a shadow trial. Nothing that it does reaches the real one."""
+
+    def twin(self, values: Mapping[str, Value] | None) -> "Fork":
+        """Another copy, as this one stands. With `values` it takes them, and warms its indicators up again."""
+
+    def decide(self, candle: Candle, price: float, book: Book, conditions: Conditions | None) -> Sequence[Intent]: ...
+
+    def moved_exits(self) -> Exits | None: ...
+
+    def features(self) -> dict[str, float]: ...
+
+
 class StrategyHost(Protocol):
     """Runs the owner's code. Whatever that code does wrong comes out as StrategyFault."""
 
@@ -124,6 +139,11 @@ class StrategyHost(Protocol):
 
     def features(self) -> dict[str, float]:
         """As of the last signal. Never raises."""
+
+    def fork(self, saved: str, values: Mapping[str, Value], through_s: int) -> Fork: ...
+
+    def forks_cheaply(self) -> bool:
+        """False for a strategy that builds a data frame on every candle. Never raises."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -177,3 +197,5 @@ class Ports:
     reasoner: Reasoner
     strategy: StrategyHost
     journal: Journal
+    model: Model | None = None
+    index: Index | None = None  # without one nothing is retrieved, and no trade differs offline

@@ -9,6 +9,7 @@ from golem.core.death.record import Cause
 from golem.core.errors import PortFailure, VenueUnavailable
 from golem.core.events.living import Created, ProvisioningTrouble
 from golem.core.life import Life
+from golem.core.mind import inheritance
 from golem.core.mortality import billing, clocks
 from golem.core.payloads import Stage, Step
 from golem.core.trading.booking import book_transfer
@@ -103,6 +104,7 @@ def _start_heartbeat(life: Life) -> None:
     clocks.wind(life)
     state.heartbeat.interval_s = life.ports.market.step_s(life.charter.base_interval_s)
     enter(life, Stage.ACTIVE)
+    inheritance.take_up(life)
     if state.estate.mandate.paused:  # a death does not undo the owner's pause
         pause(life)
 

@@ -8,6 +8,7 @@ from golem.core.charter import Charter, StrategyChoice
 from golem.core.errors import BadInput, StrategyFault
 from golem.core.events.trading import StrategyReloaded
 from golem.core.life import Life
+from golem.core.mind.oversight import forget_strategy
 from golem.core.ports import Carried
 from golem.core.state import Estate
 from golem.core.trading.declarations import Exits, Value
@@ -54,7 +55,9 @@ def reload(life: Life, new: StrategyChoice) -> str:
         raise BadInput(f"{new.name} failed on the worker, so the old code stays.\n{fault}") from None
     life.charter = life.changes.charter = revised(life.charter, new)
     strategy.values, strategy.exits, strategy.fault = values, carried.exits, None
-    strategy.target_exposure, strategy.schedule_warned = None, False
+    strategy.target_exposure, strategy.schedule_warned, strategy.adjusted = None, False, {}
+    if new.sha256 != old.sha256:
+        forget_strategy(life)
     life.emit(StrategyReloaded(old.name, old.sha256, new.name, new.sha256))
     lines = [_headline(old, new), *_account(carried, chosen, kept, values)]
     return "\n".join([*lines, "The strategy had stopped, and is running again."] if was_halted else lines)

@@ -30,6 +30,8 @@ class Generation:
     inherited: int = 0
     promoted: int = 0
     genome_entries: int = 0
+    promoted_forecasts: int = 0  # how many of the promoted rules change no trade
+    ticks_by_tier: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +85,12 @@ def generation_of(state: GolemState) -> Generation:
         credit_spent=to_usd(state.meter.total),
         positions_closed=death.settlement.positions_closed if death else 0,
         positions_handed_over=death.settlement.positions_handed_over if death else 0,
+        dreams=state.mind.counts.get("dreams", 0),
+        inherited=state.mind.inherited,
+        promoted=state.mind.promotions,
+        genome_entries=state.mind.genome_entries,
+        promoted_forecasts=state.mind.promoted_forecasts,
+        ticks_by_tier=tuple(state.heartbeat.ticks_by_tier),
     )
 
 

@@ -8,6 +8,7 @@ from golem.core.heartbeat.escalation import ALL_CLEAR, Escalation
 from golem.core.heartbeat.machine import Beat
 from golem.core.heartbeat.probes.probe import Firing
 from golem.core.heartbeat.senses import Senses
+from golem.core.mind.state import Mind
 from golem.core.mortality.chance import secret_of
 from golem.core.mortality.costs import DailySpend, Meter
 from golem.core.mortality.credit import Credit
@@ -81,6 +82,11 @@ class StrategyState:
     missed_exit: Intent | None = None
     missed_buy: Buy | None = None
     fault: str | None = None
+    adjusted: dict[str, int | float] = field(default_factory=dict)  # by rules, in place of the owner's values
+
+    @property
+    def in_force(self) -> dict[str, Value]:
+        return self.values | self.adjusted
 
 
 @dataclass(slots=True)
@@ -131,6 +137,7 @@ class GolemState:
     credit: Credit = field(default_factory=Credit)
     meter: Meter = field(default_factory=Meter)
     death: Death | None = None
+    mind: Mind = field(default_factory=Mind)
 
     def draw_secret(self) -> None:
         self.identity.secret = secret_of(self.identity.root_secret, self.identity.generation)

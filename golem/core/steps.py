@@ -10,7 +10,7 @@ from golem.core.inbox import read_inbox
 from golem.core.life import Life
 from golem.core.lifecycle import Active, Dreaming, Paused, Provisioning, Terminal, state_of
 from golem.core.money import dollars, to_usd
-from golem.core.payloads import Outcome, Stage, Step
+from golem.core.payloads import DREAM_STEPS, Outcome, Stage, Step
 from golem.core.provisioning import STEPS
 from golem.core.state import nav_micros
 
@@ -20,6 +20,8 @@ _ACTIVE, _TICK = Stage.ACTIVE, Step.TICK  # enum lookups are slow enough to show
 def next_step(life: Life) -> Step | None:
     state = life.state
     if state.stage is _ACTIVE:
+        if state.mind.counsel.review_due:
+            return Step.CONSULT_MODEL
         wait_s, step_s = state.heartbeat.next_tick_s - state.estate.now_s, life.ports.market.step_s
         # No pulse is shorter than a busy one, so the first test spares the hot path working out the second.
         return _TICK if wait_s <= step_s(BUSY_PULSE_S) or wait_s <= step_s(pulse_s(life)) else Step.GUARD_PULSE
@@ -27,7 +29,7 @@ def next_step(life: Life) -> Step | None:
         return Step.COMPENSATE if state.provision.error else STEPS[state.provision.done].name
     if state.death:
         return state.death.phase if state.stage is Stage.TERMINAL else None
-    return Step.GUARD_PULSE
+    return state.mind.sleep.step or Step.GUARD_PULSE
 
 
 def _guard(life: Life) -> None:
@@ -41,6 +43,8 @@ _RUNNERS: Final[dict[Step, Callable[[Life], object]]] = {
     Step.COMPENSATE: lambda life: Provisioning(life).provision(),
     Step.TICK: lambda life: Active(life).tick(),
     Step.GUARD_PULSE: _guard,
+    Step.CONSULT_MODEL: lambda life: Active(life).consult_model(),
+    **dict.fromkeys(DREAM_STEPS, lambda life: Dreaming(life).take_step()),
     Step.READ_INBOX: read_inbox,
     Step.ACCEPTANCE: lambda life: Terminal(life).accept(),
     Step.SETTLEMENT: lambda life: Terminal(life).settle(),
@@ -61,6 +65,8 @@ def rest_s(life: Life) -> float:
         return backoff_s(state.death.settlement.rounds)
     if state.stage is Stage.PROVISIONING:
         return backoff_s(state.provision.failures)
+    if state.mind.sleep.step or (state.stage is Stage.ACTIVE and state.mind.counsel.review_due):
+        return 0
     if state.stage is Stage.ACTIVE:
         return max(0, min(pulse_s(life), state.heartbeat.next_tick_s - state.estate.now_s))
     return pulse_s(life)

@@ -9,6 +9,7 @@ from golem.core.errors import IllegalTransition
 from golem.core.events.living import DeathBegan, StageEntered, StageExited
 from golem.core.heartbeat import machine
 from golem.core.life import Life
+from golem.core.mind.dreams.waking import close_journal
 from golem.core.payloads import Stage
 from golem.core.state import GolemState
 
@@ -22,6 +23,7 @@ _LEGAL: Final[dict[Stage, tuple[Stage, ...]]] = {
     Stage.TERMINAL: (Stage.DEAD,),
     Stage.DEAD: (),
 }
+_INTERRUPTIONS: Final = {Stage.ACTIVE: "the owner woke it", Stage.PAUSED: "it was paused", Stage.TERMINAL: "death came"}
 
 
 def enter(life: Life, stage: Stage) -> None:
@@ -31,6 +33,7 @@ def enter(life: Life, stage: Stage) -> None:
     now_s, tick = state.estate.now_s, state.heartbeat.tick
     life.emit(StageExited(state.stage, now_s - state.stage_since_s, tick - state.stage_since_tick))
     if state.stage is Stage.DREAMING:
+        close_journal(life, _INTERRUPTIONS[stage])
         state.heartbeat.beat = machine.advance(state.heartbeat.beat, machine.IDLE)
     state.stage, state.stage_since_s, state.stage_since_tick = stage, now_s, tick
     state.transitions += 1

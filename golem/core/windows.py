@@ -1,11 +1,13 @@
-"""Long rolling series. They live beside the state, so that a tick saves only the points it added."""
+"""Long rolling series, and the Grimoire. They live beside the state, so that a tick saves only what it added."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 from golem.core.calendar import DAY_S, HOUR_S
+from golem.core.mind.grimoire import Grimoire
+from golem.core.mind.tape import Tape
 
 MONTH_HOURS = 30 * 24
 
@@ -74,6 +76,8 @@ class Windows:
     fitness: Window
     hourly_profit: Window
     hourly_growth: Window
+    tape: Tape = field(default_factory=Tape)
+    grimoire: Grimoire = field(default_factory=Grimoire)
 
     @classmethod
     def empty(cls, candle_s: int) -> "Windows":
@@ -89,15 +93,15 @@ class Windows:
             hourly_growth=Window(MONTH_HOURS + 1),
         )
 
-    def named(self) -> Iterator[tuple[str, Window]]:
-        return ((series.name, getattr(self, series.name)) for series in fields(self))
+    def named(self) -> Iterator[tuple[str, Window | Tape]]:
+        return ((series.name, getattr(self, series.name)) for series in fields(self) if series.name != "grimoire")
 
     def bequeathed(self, candle_s: int) -> "Windows":
-        """The market's past and the money's record pass to a successor. Fitness is a Golem's own."""
+        """The market's past and the money's record pass to a successor. Fitness and memory are a Golem's own."""
         heir = Windows.empty(candle_s)
         for name, window in heir.named():
             if window is not heir.fitness:
-                source: Window = getattr(self, name)
+                source: Window | Tape = getattr(self, name)
                 window.restore(source.points, source.count)
                 window.saved = 0
         return heir

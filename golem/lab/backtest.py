@@ -9,6 +9,8 @@ from golem.assembly.wiring import open_market, wire
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput
 from golem.core.events.event import Envelope
+from golem.core.mind.grimoire import Grimoire
+from golem.core.mind.model import Model
 from golem.core.payloads import Command
 from golem.core.ports import Changes
 from golem.core.results import Result, summarise
@@ -30,8 +32,11 @@ class MemoryJournal:
     closed: list[Trade] = field(default_factory=list)
     testament: Testament | None = None
     successor: tuple[GolemState, Windows] | None = None
+    grimoire: Grimoire = field(default_factory=Grimoire)
 
     def commit(self, state: GolemState, windows: Windows, changes: Changes) -> None:
+        self.grimoire = windows.grimoire
+        self.grimoire.mark_saved()
         self.events += changes.events
         self.entries += changes.entries
         self.closed += changes.trades
@@ -61,14 +66,14 @@ class Backtest:
         return [entry for journal in self.journals for entry in journal.entries]
 
 
-def backtest(plan: Plan, *, mindful: bool = True) -> Backtest:
+def backtest(plan: Plan, *, mindful: bool = True, model: Model | None = None) -> Backtest:
     """With `mindful` off it neither thinks nor ages, and is several times faster. Stops and limits stay."""
     if not plan.charter.market.is_replay:
         raise BadInput("A backtest needs candles that end. Use --data or --market synthetic, or golem run.")
-    return supervise(lambda watch: _live_out(plan, watch, mindful))
+    return supervise(lambda watch: _live_out(plan, watch, mindful, model))
 
 
-def _live_out(plan: Plan, watch: Watch, mindful: bool) -> Backtest:
+def _live_out(plan: Plan, watch: Watch, mindful: bool, model: Model | None) -> Backtest:
     charter, wallets = plan.charter, MemoryWallets()
     market = open_market(charter, plan.candles)
     states: list[GolemState] = []
@@ -77,7 +82,7 @@ def _live_out(plan: Plan, watch: Watch, mindful: bool) -> Backtest:
     started = time.perf_counter()
     while born:
         journal = MemoryJournal()
-        life = wire(charter, *born, market, wallets, journal, watch)
+        life = wire(charter, *born, market, wallets, journal, watch, model)
         life.mindful = mindful
         while step := next_step(life):
             run_step(life, step)

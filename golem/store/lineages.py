@@ -42,6 +42,7 @@ class Lineage:
     newest_id: str
     killed: bool
     ended: bool
+    founded_at: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +133,7 @@ def pinned_candles(database: Database, sha256: str) -> list[Candle]:
 
 def _lineage(row: Row[Any]) -> Lineage:
     charter = decode(Charter, row.charter)
-    return Lineage(row.name, charter, row.fingerprint, row.pace, row.newest_id, row.killed, row.ended)
+    return Lineage(row.name, charter, row.fingerprint, row.pace, row.newest_id, row.killed, row.ended, row.founded_at)
 
 
 def _golem(row: Row[Any]) -> StoredGolem:

@@ -5,9 +5,10 @@ import struct
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from golem.core.windows import Windows
+from golem.store.memories import save_grimoire
 from golem.store.tables import windows as table
 
-_PRUNE_EVERY = 64  # points
+_PRUNE_EVERY = 64  # points, or for a long series a thirty-second of it
 _INSERT = insert(table)
 _PRUNE = delete(table).where(
     table.c.golem_id == bindparam("golem"), table.c.series == bindparam("name"), table.c.total <= bindparam("oldest")
@@ -18,18 +19,21 @@ def save_windows(connection: Connection, golem_id: str, windows: Windows) -> Non
     rows, scrolled = [], []
     for name, window in windows.named():
         if fresh := window.unsaved():
+            every = max(_PRUNE_EVERY, window.capacity // 32)
             points = struct.pack(f"<{len(fresh)}d", *fresh)
             rows.append({"golem_id": golem_id, "series": name, "total": window.count, "points": points})
-            if window.count > window.capacity and window.count // _PRUNE_EVERY != window.saved // _PRUNE_EVERY:
+            if window.count > window.capacity and window.count // every != window.saved // every:
                 scrolled.append({"golem": golem_id, "name": name, "oldest": window.count - window.capacity})
             window.saved = window.count
     if rows:
         connection.execute(_INSERT, rows)
     if scrolled:
         connection.execute(_PRUNE, scrolled)
+    save_grimoire(connection, golem_id, windows.grimoire)
 
 
 def load_windows(connection: Connection, golem_id: str, candle_s: int) -> Windows:
+    """With an empty Grimoire, which only some readers need: see memories.load_grimoire."""
     chunks: dict[str, list[bytes]] = {}
     totals: dict[str, int] = {}
     query = select(table.c.series, table.c.total, table.c.points).where(table.c.golem_id == golem_id)

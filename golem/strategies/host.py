@@ -1,6 +1,7 @@
 """The strategy port: runs the owner's code, and turns anything it does wrong into a StrategyFault."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from math import isfinite
 from typing import TypeVar
@@ -37,7 +38,7 @@ class Host:
         self._candle_s = charter.market.candle_s
         self._founded_s = charter.market.start_s
         self._market = market
-        self._values = estate.strategy.values
+        self._values: Mapping[str, Value] = estate.strategy.in_force
         self._saved = estate.strategy.memory
         self._schedule = estate.strategy.schedule
         self._loaded_through_s = estate.last_candle_s
@@ -45,6 +46,7 @@ class Host:
         self._changed = self._saved is None
         self._features: dict[str, float] = {}
         self._moved_exits: Exits | None = None
+        self._is_fork = False
         self.watched_by(watch)
 
     def watched_by(self, watch: Watch) -> None:
@@ -100,8 +102,26 @@ class Host:
     def features(self) -> dict[str, float]:
         return self._features
 
+    def fork(self, saved: str, values: Mapping[str, Value], through_s: int) -> "Host":
+        fork = copy(self)
+        fork._running, fork._saved, fork._values, fork._loaded_through_s = None, saved, values, through_s
+        fork._changed, fork._is_fork, fork._moved_exits = False, True, None
+        return fork
+
+    def twin(self, values: Mapping[str, Value] | None) -> "Host":
+        through_s = self._running.own.candles[-1].time_s if self._running else self._loaded_through_s
+        twin = self.fork(self.save(), self._values, through_s or 0)
+        if values is not None and values != self._values:
+            twin.retune(values, through_s)
+        return twin
+
+    def forks_cheaply(self) -> bool:
+        return self._running is not None and self._running.frames is None
+
     def _guarded(self, call: object, work: Callable[..., _T], *arguments: object) -> _T:
         watch = self._watch
+        if self._is_fork:  # a copy that hangs on a candle says nothing of the real one
+            call = "fork"
         if call in watch.hung:
             raise StrategyFault(watch.hung[call])
         watch.call = call
@@ -147,7 +167,8 @@ class Host:
             return ()
         intents = _checked(wished)
         if intents:
-            self._save()  # before it trades
+            if not self._is_fork:
+                self._save()  # before it trades
             named = list(running.strategy.features().items())[:_FEATURES]
             self._features = {str(name): float(value) for name, value in named if isfinite(value)}
         return intents

@@ -78,14 +78,14 @@ def _mistakes(trades: Sequence[Trade]) -> list[str]:
 
 
 def _forecasts(state: GolemState) -> tuple[list[str], list[str], list[str]]:
-    """The domains where repeating the last outcome beat a coin, lost to one, or could not be told from one."""
+    """The domains where its forecasts beat a coin, lost to one, or could not be told from one."""
     better: list[str] = []
     worse: list[str] = []
     chance: list[str] = []
     for name, domain in state.vitality.fitness.domains.items():
         sigmas = (2 * domain.hits - domain.scored) / sqrt(domain.scored)
         share = domain.hits / domain.scored
-        fact = f"The last {name.replace('_', ' ')} repeated in {share:.0%} of {domain.scored:,} forecasts"
+        fact = f"I was right about the {name.replace('_', ' ')} in {share:.0%} of {domain.scored:,} forecasts"
         if abs(sigmas) < 2:
             chance.append(f"{fact}, which I cannot tell from a coin.")
         else:

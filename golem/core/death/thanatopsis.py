@@ -6,11 +6,13 @@ from functools import partial
 
 from golem.core.death import reflection
 from golem.core.death.budget import death_budget
-from golem.core.death.record import Bequest, Cause, Death
+from golem.core.death.record import Bequest, Cause, Death, DeathBudget
 from golem.core.death.settlement import list_leftovers, manifest_of, settle_round
+from golem.core.death.testament import Testament
 from golem.core.errors import IllegalTransition, ReasonerUnavailable, VenueUnavailable
 from golem.core.events.living import DeathStep, Died
 from golem.core.life import Life
+from golem.core.mind import inheritance, legacy
 from golem.core.money import dollars, to_usd
 from golem.core.mortality import billing
 from golem.core.payloads import Stage, Step
@@ -76,18 +78,29 @@ def reflect(life: Life) -> None:
     death = _in_phase(life, Step.REFLECTION)
     assert death.budget is not None
     testament = reflection.draft(life, death, [*life.ports.journal.trades(), *life.changes.trades])
-    allowance = min(death.budget.review_micros, life.state.credit.partitions["legacy"].remaining)
-    if allowance and death.testament_checksum is None:  # a testament written again is not paid for again
-        try:
-            thought = life.ports.reasoner.review_life(testament, death.budget.tier, allowance)
-        except ReasonerUnavailable as failure:
-            life.alert("reasoner", f"The testament stands as the records wrote it: {failure}", "info")
-        else:
-            billing.bill_thought(life, thought, partition="legacy")
-            testament = replace(testament, review=thought.text)
+    testament = legacy.with_lessons(life, testament)
+    if death.testament_checksum is None:  # a testament written again is not paid for again
+        testament = replace(testament, review=_review(life, death.budget, testament))
     life.changes.testament = testament = testament.sealed()
     death.testament_checksum = testament.checksum
     _finish(life, death, Step.LEGACY, "Wrote its testament.")
+
+
+def _review(life: Life, budget: DeathBudget, draft: Testament) -> str:
+    def allowance() -> int:
+        return min(budget.review_micros, life.state.credit.partitions["legacy"].remaining)
+
+    if allowance() and (text := legacy.reviewed_by_model(life, draft, budget.tier, allowance())):
+        return text
+    if not allowance():
+        return ""
+    try:
+        thought = life.ports.reasoner.review_life(draft, budget.tier, allowance())
+    except ReasonerUnavailable as failure:
+        life.alert("reasoner", f"The testament stands as the records wrote it: {failure}", "info")
+        return ""
+    billing.bill_thought(life, thought, partition="legacy")
+    return thought.text
 
 
 def leave_legacy(life: Life) -> None:
@@ -101,7 +114,9 @@ def leave_legacy(life: Life) -> None:
         heir = newborn(
             life.charter.name, state.identity.generation + 1, state.identity.root_secret, deepcopy(state.estate)
         )
-        life.changes.successor = (heir, life.windows.bequeathed(life.charter.market.candle_s))
+        windows = life.windows.bequeathed(life.charter.market.candle_s)
+        inheritance.bequeath(life, heir, windows.grimoire)
+        life.changes.successor = (heir, windows)
         death.successor_id = heir.identity.golem_id
     state.identity.secret = state.identity.root_secret = ""
     enter(life, Stage.DEAD)

@@ -8,6 +8,7 @@ from golem.core.conditions import Observation
 from golem.core.death.record import Cause
 from golem.core.heartbeat.probes.probe import Readings
 from golem.core.life import Life
+from golem.core.mind import perception
 from golem.core.mortality import clocks
 from golem.core.mortality.vitality import CONDUCT
 from golem.core.state import Estate
@@ -86,7 +87,10 @@ def guard_pulse(life: Life) -> None:
         if not life.charter.plain:
             senses, unheeded = estate.senses, Readings(life.charter.market.candle_s)
             for candle in seen.candles:
-                senses.judge(senses.take_in(candle, seen.conditions, life.windows, unheeded))
+                outcomes = senses.take_in(candle, seen.conditions, life.windows, unheeded)
+                if life.learns:
+                    perception.record(life, candle, unheeded, outcomes)
+                senses.judge(outcomes)
     if not life.charter.plain:
         clocks.age(life)
 

@@ -1,5 +1,7 @@
 """The tick: observe, analyze, decide, execute, reflect. The same function in a backtest, on paper and live."""
 
+from collections.abc import Sequence
+
 from golem.core.conditions import Observation
 from golem.core.death.record import Cause
 from golem.core.errors import ReasonerUnavailable
@@ -11,10 +13,15 @@ from golem.core.heartbeat.probes import run_probes
 from golem.core.heartbeat.probes.probe import Readings
 from golem.core.heartbeat.regime import interval_s
 from golem.core.life import Life
+from golem.core.mind import forecasts, perception, reviews, turn
+from golem.core.mind.dreams import cycle, urgency
+from golem.core.mind.retrieval import Memory
 from golem.core.money import to_usd
 from golem.core.mortality import billing, clocks
+from golem.core.ports import Thought
 from golem.core.tiers import Tier
 from golem.core.trading import execution, signals
+from golem.core.trading.intents import Intent
 
 
 def tick(life: Life) -> None:
@@ -24,20 +31,20 @@ def tick(life: Life) -> None:
     if seen is None or estate.mandate.paused or (mindful and not _can_pay(life)):
         return
     heart.tick += 1
-    orders_placed = state.orders_placed
+    orders_placed, learns = state.orders_placed, mindful and life.learns
 
     heart.beat = advance(heart.beat, OBSERVE)
     estate.performance.candles += len(seen.candles)
-    readings = _observe(life, seen) if mindful else None
+    readings = _observe(life, seen, learns) if mindful else None
 
     heart.beat = advance(heart.beat, ANALYZE)
     if readings:
-        _analyze(life, seen, readings)
+        _analyze(life, seen, readings, learns)
 
     heart.beat = advance(heart.beat, DECIDE)
-    if mindful:
-        _think(life)
     intents = signals.consult(life, seen.candles, seen.conditions)
+    if mindful:
+        _think(life, intents, learns)
 
     heart.beat = advance(heart.beat, EXECUTE)
     if intents:
@@ -47,9 +54,14 @@ def tick(life: Life) -> None:
     heart.last_tick_s = estate.now_s
     if mindful:
         _reflect(life)
+    if learns := learns and not state.death:
+        turn.reflect(life, bool(seen.candles))
     heart.next_tick_s = estate.now_s + heart.interval_s
 
-    heart.beat = advance(heart.beat, IDLE)
+    if learns and (trigger := urgency.trigger(life)):
+        cycle.begin(life, trigger)
+    else:
+        heart.beat = advance(heart.beat, IDLE)
     if state.orders_placed != orders_placed:
         execution.dispatch(life)
 
@@ -64,14 +76,19 @@ def _can_pay(life: Life) -> bool:
     return False
 
 
-def _observe(life: Life, seen: Observation) -> Readings:
+def _observe(life: Life, seen: Observation, learns: bool) -> Readings:
     estate, candle_s = life.state.estate, life.charter.market.candle_s
     senses = estate.senses
     regime_before = senses.regime.label if life.verbose else ""
     readings = Readings(candle_s)
     for candle in seen.candles:
-        verdicts = senses.judge(senses.take_in(candle, seen.conditions, life.windows, readings))
+        outcomes = senses.take_in(candle, seen.conditions, life.windows, readings)
+        if learns:
+            perception.record(life, candle, readings, outcomes)
+        verdicts = senses.judge(outcomes)
         if candle.time_s + candle_s >= life.charter.market.start_s:
+            if learns:
+                forecasts.judge(life, outcomes, verdicts)
             clocks.score_forecasts(life, verdicts)
     if life.verbose:
         if estate.price:
@@ -81,7 +98,7 @@ def _observe(life: Life, seen: Observation) -> Readings:
     return readings
 
 
-def _analyze(life: Life, seen: Observation, readings: Readings) -> None:
+def _analyze(life: Life, seen: Observation, readings: Readings, learns: bool) -> None:
     state = life.state
     estate, heart, fitness = state.estate, state.heartbeat, state.vitality.fitness
     readings.econ = state.vitality.econ
@@ -94,12 +111,16 @@ def _analyze(life: Life, seen: Observation, readings: Readings) -> None:
         readings.impermanent_loss = chain.impermanent_loss
     if life.verbose:  # a fast replay learns of a kill between batches, and at any order
         readings.kill_switch = life.ports.journal.is_killed()
-    heart.firings = run_probes(readings)
+    if learns:
+        turn.prime_probes(life, readings)
+    before, heart.firings = heart.firings, run_probes(readings)
+    if learns and heart.firings:
+        turn.notice(life, before)
     for firing in heart.firings:
         heart.firings_by_probe[firing.probe] = heart.firings_by_probe.get(firing.probe, 0) + 1
 
 
-def _think(life: Life) -> None:
+def _think(life: Life, intents: Sequence[Intent], learns: bool) -> None:
     state, reasoner = life.state, life.ports.reasoner
     heart, daily = state.heartbeat, state.estate.daily
     billing.review_cap(life)
@@ -108,16 +129,31 @@ def _think(life: Life) -> None:
         affordable = min(affordable, state.credit.partitions["llm"].remaining)
     phase = state.vitality.phase
     heart.escalation = escalate(heart.firings, heart.steered, phase, daily.state, affordable, reasoner.prices_micros)
-    heart.steered, heart.thought, heart.cost_micros = False, "", 0
-    if heart.escalation.tier:
-        try:
-            thought = reasoner.review_tick(heart.escalation.tier, heart.firings, state.estate.senses.regime)
-        except ReasonerUnavailable as failure:
-            heart.escalation, heart.thought = Escalation(Tier.T0, "reasoner_failed"), str(failure)
-        else:
-            heart.thought, heart.cost_micros = thought.text, thought.cost_micros
-            billing.bill_thought(life, thought)
+    heart.thought, heart.cost_micros, state.mind.verdict = "", 0, 1.0
+    if heart.escalation.tier and not (learns and reviews.answered_by_cache(life)):
+        recalled = reviews.recall(life) if learns else []
+        by_model = reviews.by_model(life, recalled, intents)
+        # An offline review is not remembered in a model's place, or its "keep" would stand in for a verdict.
+        if (by_model or (_review_offline(life, recalled) and not life.ports.model)) and learns:
+            state.mind.cache.note(heart.firings, state.mind.verdict, heart.tick, heart.cost_micros)
+    heart.steered = False
     heart.ticks_by_tier[heart.escalation.tier] += 1
+
+
+def _review_offline(life: Life, recalled: Sequence[Memory]) -> bool:
+    state = life.state
+    heart = state.heartbeat
+    try:
+        thought = life.ports.reasoner.review_tick(heart.escalation.tier, heart.firings, state.estate.senses.regime)
+    except ReasonerUnavailable as failure:
+        heart.escalation, heart.thought = Escalation(Tier.T0, "reasoner_failed"), str(failure)
+        return False
+    if heart.cost_micros:  # the model's failure has been paid for, and may have taken what was left
+        thought = Thought(thought.text, 0)
+    heart.thought = f"{thought.text} It recalls {state.mind.recalled[0]}" if recalled else thought.text
+    heart.cost_micros += thought.cost_micros
+    billing.bill_thought(life, thought)
+    return True
 
 
 def _reflect(life: Life) -> None:

@@ -4,6 +4,7 @@ from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.death.record import Cause
 from golem.core.events import living
 from golem.core.life import Life
+from golem.core.mind.feelings import feel
 from golem.core.money import to_usd
 from golem.core.mortality import billing, chance
 from golem.core.mortality.credit import FATAL_ECON, WARNING_ECON
@@ -23,6 +24,8 @@ def score_forecasts(life: Life, verdicts: dict[str, bool]) -> None:
     if fitness.stage != stage:
         failing = [name for name, domain in fitness.domains.items() if domain.fitness < terms.senescence_threshold]
         life.emit(living.Senescence(fitness.stage, fitness.value, failing))
+        if fitness.stage > stage:
+            _dread(life)
 
 
 def wind(life: Life) -> None:
@@ -72,6 +75,7 @@ def review_vitality(life: Life) -> None:
         for level, threshold in (("low", WARNING_ECON), ("critical", FATAL_ECON)):
             if econ <= threshold < econ_before:
                 life.emit(living.CreditWarning("economic", level, econ, threshold))
+                _dread(life)
     if not terms.immortal:
         if (phase := next_phase(clocks.phase, composite)) is not clocks.phase:
             _change_phase(life, phase)
@@ -93,12 +97,21 @@ def _keep_reading(life: Life) -> None:
 def _change_phase(life: Life, phase: Phase) -> None:
     clocks = life.state.vitality
     life.emit(living.PhaseChanged(clocks.phase.label, phase.label, _weakest(clocks)))
+    if phase is Phase.TERMINAL:
+        feel(life, "terminal phase", 0.8)
+    elif phase < clocks.phase:
+        _dread(life)
     clocks.previous_phase, clocks.phase, clocks.phase_since_tick = (
         clocks.phase,
         phase,
         life.state.heartbeat.tick,
     )
     life.state.credit.set_dying(phase <= Phase.DECLINING)
+
+
+def _dread(life: Life) -> None:
+    if not life.charter.mortality.immortal:
+        feel(life, "decline", 1 - life.state.vitality.composite)
 
 
 def _weakest(clocks: Vitality) -> str:

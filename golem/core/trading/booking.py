@@ -2,6 +2,7 @@
 
 from golem.core.events.trading import Traded
 from golem.core.life import Life
+from golem.core.mind.feelings import feel, feel_sale
 from golem.core.money import CASH, UNITS, to_usd, worth_micros
 from golem.core.mortality.billing import review_reserve
 from golem.core.trading.ledger import CAPITAL, OWNER, lines_of, move
@@ -31,6 +32,8 @@ def book_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
         life.changes.trades += trades
         pnl = to_usd(sum(trade.pnl_micros for trade in trades))
         performance.sells += first
+        if cost := fill.micros - fill.fee_micros - sum(trade.pnl_micros for trade in trades):
+            feel_sale(life, pnl / to_usd(cost))
     assert book.cash_micros >= 0, "spent more than was held"
     if position.units:
         book.positions[order.asset] = position
@@ -50,6 +53,8 @@ def close_order(life: Life, open_: OpenOrder, detail: str) -> None:
     estate = life.state.estate
     if open_.status is OrderStatus.FILLED:
         return
+    if open_.status is OrderStatus.REJECTED:
+        feel(life, "order refused", 0.4)
     if open_.order.side is Side.SELL:
         if estate.book.exit and open_.status is OrderStatus.REJECTED:
             estate.book.exit.refusals += 1

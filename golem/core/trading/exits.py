@@ -12,6 +12,7 @@ from golem.core.trading import execution
 from golem.core.trading.book import Exit
 from golem.core.trading.orders import Side, Touch
 from golem.core.trading.positions import SpotPosition
+from golem.core.trading.stops import highest_stop, touched
 
 WIDENING_SLIPPAGE_PPM: Final = (5_000, 10_000, 30_000)
 
@@ -22,30 +23,14 @@ def slippage_ppm(life: Life) -> int:
 
 
 def stop_of(estate: Estate, position: SpotPosition) -> tuple[float, str] | None:
-    """The highest of the stops that cover a position, and its name."""
-    declared, caged = estate.strategy.exits, estate.cage.limits.stop_loss_pct
-    stop = None
-    for fall, top, name in (
-        (caged, position.entry_price, "stop-loss"),
-        (declared.stop_loss, position.entry_price, "stop-loss"),
-        (declared.trailing_stop, position.peak_price, "trailing stop"),
-    ):
-        if fall is not None and (stop is None or top * (1 - fall) > stop[0]):
-            stop = (top * (1 - fall), name)
-    return stop if position.guarded_units else None
+    return highest_stop(estate.strategy.exits, estate.cage.limits.stop_loss_pct, position)
 
 
 def check_stops(life: Life, position: SpotPosition, span: Candle) -> None:
-    """Nothing says whether a candle's low came before its high, so the worse order is assumed."""
     estate = life.state.estate
-    stop, gain = stop_of(estate, position), estate.strategy.exits.take_profit
-    if stop and span.low <= stop[0] * (1 + 1e-12):  # a low exactly on the stop counts, however floats round
-        price, kind = min(span.open, stop[0]), stop[1]
-    elif gain is not None and span.high >= (target := position.entry_price * (1 + gain)) * (1 - 1e-12):
-        price, kind = max(span.open, target), "take-profit"
-    else:
-        position.peak_price = max(position.peak_price, span.high)
+    if not (touch := touched(stop_of(estate, position), estate.strategy.exits.take_profit, position, span)):
         return
+    price, kind = touch
     keep_units = position.units - position.dust_units - position.guarded_units
     if estate.book.exit is None or estate.book.exit.keep_units > keep_units:
         price = float(f"{price:.12g}")

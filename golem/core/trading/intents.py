@@ -1,10 +1,12 @@
 """What a strategy may ask for. An intent is a wish: the cage has the last word, and a venue moves the money."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from golem.core import bounds
 from golem.core.trading.declarations import store_as
+
+REBALANCE_BAND: Final = 0.01  # of the capital; closer to its target than this, a rebalance would only pay fees
 
 
 def _check_fraction(owner: str, fraction: float) -> None:

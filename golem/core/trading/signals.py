@@ -1,4 +1,4 @@
-"""From the strategy's intents to orders: the owner's word, then the phase, then the cage."""
+"""From the strategy's intents to entries and exits."""
 
 from collections.abc import Sequence
 from typing import assert_never
@@ -8,21 +8,15 @@ from golem.core.calendar import WEEK_S, iso
 from golem.core.candles import Candle
 from golem.core.conditions import Conditions
 from golem.core.errors import StrategyFault
-from golem.core.events.trading import SignalCut
 from golem.core.life import Life
-from golem.core.money import exact, share_of, to_micros, to_usd, units_for, worth_micros
-from golem.core.mortality.vitality import CONDUCT
+from golem.core.mind.episodes import remember
+from golem.core.money import exact, share_of, to_micros, to_usd, units_for
 from golem.core.state import nav_micros
-from golem.core.trading import execution
 from golem.core.trading.book import Exit
-from golem.core.trading.cage.rules import Proposal, permit
-from golem.core.trading.cage.state import Spend
-from golem.core.trading.exits import pursue_exit, slippage_ppm, want_exit
-from golem.core.trading.intents import Alert, Buy, Intent, Sell, TargetExposure
+from golem.core.trading.entering import count_cut, decided, enter, exposure_micros, held_units
+from golem.core.trading.exits import pursue_exit, want_exit
+from golem.core.trading.intents import REBALANCE_BAND, Alert, Buy, Intent, Sell, TargetExposure
 from golem.core.trading.orders import Side
-from golem.core.transitions import is_strict
-
-REBALANCE_BAND = 0.01  # of the capital; closer to its target than this, a rebalance would only pay fees
 
 
 def consult(life: Life, candles: Sequence[Candle], conditions: Conditions | None) -> Sequence[Intent]:
@@ -74,7 +68,7 @@ def _timely(life: Life, closed_s: int, intents: Sequence[Intent]) -> Sequence[In
         elif isinstance(intent, Buy) and intent.scheduled and not paused and strategy.missed_buy is None:
             strategy.missed_buy = intent
         elif not isinstance(intent, Alert):
-            _count(life, "the Golem was paused" if paused else "the signal came during downtime", 0, 0)
+            count_cut(life, "the Golem was paused" if paused else "the signal came during downtime", 0, 0)
     return ()
 
 
@@ -86,10 +80,10 @@ def act_on(life: Life, intents: Sequence[Intent]) -> None:
                 estate.strategy.target_exposure = None
                 free = estate.book.free_micros
                 wanted = share_of(free, intent.fraction) if intent.usd is None else to_micros(intent.usd)
-                _enter(life, intent, share_of(wanted, estate.mandate.risk_scale), rebalance=False)
+                enter(life, intent, share_of(wanted, estate.mandate.risk_scale), rebalance=False)
             case Sell():
                 estate.strategy.target_exposure = None
-                held = _held_units(life)
+                held = held_units(life)
                 _leave(life, held - share_of(held, intent.fraction), intent.reason)
             case TargetExposure():
                 _rebalance(life, intent)
@@ -100,26 +94,16 @@ def act_on(life: Life, intents: Sequence[Intent]) -> None:
     _warn_of_unfunded_schedule(life)
 
 
-def _held_units(life: Life) -> int:
-    position = life.state.estate.book.positions.get(life.charter.market.asset)
-    return position.units if position else 0
-
-
-def _exposure_micros(life: Life) -> int:
-    estate = life.state.estate
-    return worth_micros(_held_units(life), exact(estate.price or 0.0)) + estate.book.committed_micros
-
-
 def _target(life: Life, intent: TargetExposure) -> float:
     """The owner's risk scale moves how far it buys, and never causes a sale."""
     estate = life.state.estate
     scaled = min(1.0, intent.fraction * estate.mandate.risk_scale)
-    held = _exposure_micros(life) / max(1, nav_micros(estate))
+    held = exposure_micros(life) / max(1, nav_micros(estate))
     return min(max(scaled, held), max(scaled, intent.fraction))
 
 
 def _gap_micros(life: Life, intent: TargetExposure) -> int:
-    return share_of(nav_micros(life.state.estate), _target(life, intent)) - _exposure_micros(life)
+    return share_of(nav_micros(life.state.estate), _target(life, intent)) - exposure_micros(life)
 
 
 def _rebalance(life: Life, intent: TargetExposure) -> None:
@@ -129,7 +113,7 @@ def _rebalance(life: Life, intent: TargetExposure) -> None:
     if target and abs(gap) < max(share_of(nav, REBALANCE_BAND), life.charter.terms.min_order_micros):
         return
     if gap > 0:
-        _enter(life, Buy(reason=intent.reason), gap, rebalance=True)
+        enter(life, Buy(reason=intent.reason), gap, rebalance=True)
     elif estate.price:
         _leave(life, units_for(share_of(nav, target), exact(estate.price)), intent.reason)
 
@@ -140,57 +124,13 @@ def _leave(life: Life, keep_units: int, reason: str) -> None:
         return
     standing = book.exit
     want_exit(life, Exit(reason, keep_units))
-    if not pursue_exit(life) and standing is None and book.exit is None and keep_units:
-        _count(life, "a sale was below the venue's smallest order", 0, 0)
-
-
-def _enter(life: Life, intent: Buy, wanted: int, rebalance: bool) -> None:
-    estate = life.state.estate
-    if hindrance := _hindrance(life):
-        _count(life, hindrance, wanted, 0)
-        return
-    recent = estate.cage.spends = estate.cage.recent_spends(estate.now_s)
-    asset_allowed = intent.asset in (None, life.charter.market.asset)
-    nav, exposure = nav_micros(estate), _exposure_micros(life)
-    proposal = Proposal(estate.now_s, asset_allowed, intent.scheduled, rebalance, nav, exposure, recent)
-    affordable = min(wanted, estate.book.free_micros)
-    allowed, binding = permit(estate.cage, proposal, affordable)
-    smallest = max(1, life.charter.terms.min_order_micros)
-    if binding is None and (affordable < wanted or estate.book.free_micros < smallest):
-        binding = "there was too little cash"
-    if allowed < smallest:
-        _count(life, binding or "it was below the venue's smallest order", wanted, 0)
-        return
-    if binding:
-        _count(life, binding, wanted, allowed)
-    features = life.ports.strategy.features()
-    open_ = execution.place(life, Side.BUY, allowed, slippage_ppm(life), intent.reason, features=features)
-    open_.scheduled = intent.scheduled
-    open_.regime = "" if life.charter.plain else estate.senses.regime.label
-    recent.append(Spend(open_.order.id, estate.now_s, allowed, rebalance))
-
-
-def _hindrance(life: Life) -> str | None:
-    """Why no entry of any size may go ahead, if none may."""
-    estate, phase = life.state.estate, life.state.vitality.phase
-    if not estate.mandate.buying:
-        return "the owner said to stop buying"
-    if estate.feed_stale:
-        return "the market data was stale"
-    if estate.book.mismatch:
-        return "the wallet and the books disagreed"
-    if estate.book.exit:
-        return "a sale was still under way"
-    if not CONDUCT[phase].opens and is_strict(life):
-        return f"strict mortality in the {phase.label} phase"
-    return None
-
-
-def _count(life: Life, reason: str, wanted: int, allowed: int) -> None:
-    performance = life.state.estate.performance
-    tally = performance.clipped if allowed else performance.skipped
-    tally[reason] = tally.get(reason, 0) + 1
-    life.emit(SignalCut(reason, to_usd(wanted), to_usd(allowed)))
+    placed = pursue_exit(life)
+    if not placed and standing is None and book.exit is None and keep_units:
+        count_cut(life, "a sale was below the venue's smallest order", 0, 0)
+    if placed and not life.charter.plain:
+        life.emit(decided(life, Side.SELL, reason, book.orders[-1].order.id))
+        if life.learns:
+            remember(life, "action", f"Signal to sell: {reason}.", "sell")
 
 
 def _warn_of_unfunded_schedule(life: Life) -> None:

@@ -9,7 +9,9 @@ def tvl_delta(readings: Readings) -> Alarm | None:
     if readings.tvl_change is None:
         return None
     scale = candle_scale(readings.candle_s)
-    return above(abs(readings.tvl_change), 0.02 * scale, 0.10 * scale, "the value locked moved {:.1%}")
+    return above(
+        abs(readings.tvl_change), 0.02 * scale * readings.low_factor, 0.10 * scale, "the value locked moved {:.1%}"
+    )
 
 
 def position_health(readings: Readings) -> Alarm | None:
@@ -21,7 +23,7 @@ def position_health(readings: Readings) -> Alarm | None:
 
 
 def gas_spike(readings: Readings) -> Alarm | None:
-    return above(readings.gas_over_mean, 2, 5, "gas is {:.1f} times its hourly mean")
+    return above(readings.gas_over_mean, 2 * readings.low_factor, 5, "gas is {:.1f} times its hourly mean")
 
 
 def il_threshold(readings: Readings) -> Alarm | None:

@@ -15,7 +15,9 @@ def price_delta(readings: Readings) -> Alarm | None:
     if readings.price_change is None:
         return None
     scale = candle_scale(readings.candle_s)
-    return above(abs(readings.price_change), 0.005 * scale, 0.02 * scale, "the price moved {:.2%}")
+    return above(
+        abs(readings.price_change), 0.005 * scale * readings.low_factor, 0.02 * scale, "the price moved {:.2%}"
+    )
 
 
 def rsi_extreme(readings: Readings) -> Alarm | None:

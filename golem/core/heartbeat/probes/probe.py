@@ -30,6 +30,7 @@ class Readings:
     urgent_alerts: int = 0
     weakened_edges: int = 0
     broken_edges: int = 0
+    low_factor: float = 1.0  # mood's, on the Low thresholds of price, locked value and gas
 
 
 class Alarm(NamedTuple):

@@ -1,0 +1,112 @@
+"""Moving entries up and down the ladder, and telling of it."""
+
+from typing import Final
+
+from golem.core import bounds
+from golem.core.events.mind import ENTRY_EVENTS, DreamOutcome, Hypothesis
+from golem.core.life import Life
+from golem.core.mind import playbook
+from golem.core.mind.entries import CONFIDENCE_CEILING, CONFIDENCE_FLOOR, Entry, EntryType, Source
+from golem.core.mind.feelings import feel
+from golem.core.mind.ladder import PROMOTED, Evidence, Status, rung_of
+from golem.core.mind.rules import Kind
+
+_CONFIDENCE_AT_LEAST: Final = {Status.VALIDATED: 0.5, Status.PROMOTED: 0.7}
+_STEPS_TO_CONFIDENCE: Final = 15
+_EVENTS: Final = dict(zip(EntryType, ENTRY_EVENTS, strict=True))
+
+
+def settle_trial(life: Life, entry: Entry, gain: float, scale: float, acted: bool) -> None:
+    evidence, now_s = entry.evidence, life.state.estate.now_s
+    peak = evidence.peak
+    step = evidence.add(gain, scale)
+    entry.confidence = max(CONFIDENCE_FLOOR, min(CONFIDENCE_CEILING, entry.confidence + step / _STEPS_TO_CONFIDENCE))
+    entry.confirmed += gain > 0
+    entry.contradicted += gain < 0
+    entry.updated_s = now_s
+    if evidence.peak > peak:
+        entry.confirmed_s = now_s
+    if acted:
+        entry.attribution_usd += gain
+    life.windows.grimoire.entries.put(entry)
+    if (reached := rung_of(entry.status, evidence)) is entry.status:
+        return
+    if reached.has_ended:
+        retire(life, entry, reached)
+    elif reached is Status.STAGED:
+        demote(life, entry, 0.0, "its evidence fell to a twentieth of its peak")
+    else:
+        _raise(life, entry, reached)
+
+
+def put_on_trial(life: Life, entry: Entry, evidence: Evidence) -> None:
+    """Only trials that open from now on count."""
+    entry.status, entry.evidence = Status.STAGED, evidence
+    entry.staged_s = entry.updated_s = life.state.estate.now_s
+    entry.free_from = max(entry.free_from, life.windows.tape.rows)
+    life.windows.grimoire.file(entry)
+
+
+def demote(life: Life, entry: Entry, log_e: float, why: str) -> None:
+    announce(life, entry, "demoted")
+    entry.is_guard = False
+    put_on_trial(life, entry, Evidence.starting_at(log_e))
+    life.state.mind.broken_edges += entry.type is EntryType.CAUSAL_LINK
+    feel(life, "rule failed", 0.4)
+    playbook.revise(life, f"{entry.id} was demoted: {why}")
+
+
+def retire(life: Life, entry: Entry, status: Status) -> None:
+    was_tried = entry.status.is_on_ladder
+    entry.status, entry.updated_s = status, life.state.estate.now_s
+    life.windows.grimoire.retire(entry, life.state.mind.number("ended"))
+    if was_tried or status is Status.DELETED:
+        announce(life, entry, status)
+    if status is Status.REFUTED:
+        feel(life, "rule failed", 0.4)
+    playbook.revise(life, f"{entry.id} was {status}")
+
+
+def announce(life: Life, entry: Entry, move: str) -> None:
+    evidence, trades = entry.evidence, entry.rule is not None and entry.rule.effect.kind is not Kind.FORECAST
+    told = entry.id, move, entry.content, entry.confidence, entry.provenance, evidence.e, evidence.trials, trades
+    life.emit(_EVENTS[entry.type](*told))
+
+
+def _raise(life: Life, entry: Entry, reached: Status) -> None:
+    mind, grimoire = life.state.mind, life.windows.grimoire
+    if reached is Status.PROMOTED and sum(each.status is reached for each in grimoire.entries) >= bounds.ACTIVE_RULES:
+        return
+    entry.status, entry.confirmed_s = reached, life.state.estate.now_s
+    entry.confidence = max(entry.confidence, _CONFIDENCE_AT_LEAST[reached])
+    announce(life, entry, reached)
+    feel(life, "rule borne out", 0.4)
+    if entry.source is Source.DREAM:
+        _credit_dream(life, entry)
+    if reached is Status.VALIDATED:
+        if not entry.evidence.start:  # one that starts at 20 has earned its source nothing
+            mind.staging.validated[entry.source] = mind.staging.validated.get(entry.source, 0) + 1
+        return
+    entry.is_guard = False
+    if entry.id not in mind.promoted:
+        mind.promoted = [*mind.promoted[1 - bounds.ENDED_ENTRIES_AT_HAND :], entry.id]
+        mind.promotions += 1
+        mind.promoted_forecasts += entry.domain != "trading"
+    if playbook.standing(entry, life.charter.learning) == "advice":
+        message = (
+            f"A rule has proved itself: {entry.content} To let it act: golem approve {life.charter.name} {entry.id}"
+        )
+        life.alert("advice", message, "info")
+    playbook.revise(life, f"{entry.id} proved itself in {entry.evidence.trials} trials")
+
+
+def _credit_dream(life: Life, entry: Entry) -> None:
+    for dream in life.windows.grimoire.dreams:
+        if entry.id in dream.hypotheses:
+            dream.hypotheses[entry.id] = entry.evidence.log_e
+            life.windows.grimoire.dreams.put(dream)
+            if entry.status is Status.VALIDATED:
+                life.emit(Hypothesis(dream.number, entry.content, validated=True))
+            else:
+                proved = sum(log_e >= PROMOTED for log_e in dream.hypotheses.values())
+                life.emit(DreamOutcome(dream.number, dream.quality, proved))

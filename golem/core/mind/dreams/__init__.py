@@ -1,0 +1,1 @@
+"""Dreams: five steps that replay the past, try what might have been, and rehearse what might come."""

@@ -1,0 +1,49 @@
+"""Learned forecasts. An active one replaces the default, and each is tried wherever it would change the call."""
+
+from collections.abc import Mapping
+
+from golem.core.life import Life
+from golem.core.mind.climbing import settle_trial
+from golem.core.mind.entries import Entry, EntryType
+from golem.core.mind.features import OUTCOMES
+from golem.core.mind.feelings import daimon_of
+from golem.core.mind.ladder import REFUTING_FALL, Status
+
+
+def judge(life: Life, outcomes: Mapping[str, bool], verdicts: dict[str, bool]) -> None:
+    """Correct the default's `verdicts` on the tape's newest row. A rule reads only rows that came before it."""
+    if life.windows.grimoire.forecasts:
+        _try_forecasts(life, outcomes, verdicts)
+    daimon = daimon_of(life)
+    for hit in verdicts.values():
+        daimon.score(hit)
+
+
+def _try_forecasts(life: Life, outcomes: Mapping[str, bool], verdicts: dict[str, bool]) -> None:
+    tape, acting = life.windows.tape, life.state.mind.acting
+    row = tape.rows - 1
+    calls: list[tuple[Entry, str, bool]] = []
+    for entry in life.windows.grimoire.forecasts:
+        assert entry.rule is not None
+        effect = entry.rule.effect
+        domain, read = effect.domain or "", row - 1 - (effect.lag or 0)
+        if domain in verdicts and read >= 0 and row >= entry.free_from and entry.rule.fires(tape.features(read)):
+            calls.append((entry, domain, (effect.outcome == OUTCOMES[domain][1]) == outcomes[domain]))
+    if not calls:
+        return
+    defaults = dict(verdicts)
+    heeded = sorted((call for call in calls if call[0].id in acting), key=lambda call: call[0].evidence.log_e)
+    for _, domain, right in heeded:
+        verdicts[domain] = right
+    for entry, domain, right in calls:
+        others = [hit for other, said_of, hit in heeded if said_of == domain and other is not entry]
+        if right != (others[-1] if others else defaults[domain]):
+            settle_trial(life, entry, 1.0 if right else -1.0, 1.0, acted=False)
+
+
+def weakened_edges(life: Life) -> int:
+    return sum(
+        entry.type is EntryType.CAUSAL_LINK and entry.evidence.log_e <= entry.evidence.peak - REFUTING_FALL
+        for entry in life.windows.grimoire.forecasts
+        if entry.status is Status.PROMOTED
+    )

@@ -1,0 +1,112 @@
+"""The Grimoire: a Golem's working memory. It lives beside the state, and a commit saves only what changed."""
+
+from collections.abc import Iterator
+from typing import Any, Generic, Protocol, TypeVar
+
+from golem.core import bounds
+from golem.core.mind.dreams.journal import Dream
+from golem.core.mind.entries import Entry
+from golem.core.mind.records import Episode, Opening, Revision, Sample
+from golem.core.mind.rules import Kind
+
+
+class Numbered(Protocol):
+    number: int
+
+
+_R = TypeVar("_R", bound=Numbered)
+
+
+class Shelf(Generic[_R]):
+    """Records in the order of their numbers. The newest `at_hand` are in memory, and the newest `kept` in the store.
+
+    None means all. Whoever changes a record puts it again.
+    """
+
+    __slots__ = ("at_hand", "items", "kept", "kind", "name", "unsaved")
+
+    def __init__(self, name: str, kind: type[_R], at_hand: int | None = None, kept: int | None = None) -> None:
+        self.name, self.kind, self.at_hand, self.kept = name, kind, at_hand, kept
+        self.items: dict[int, _R] = {}
+        self.unsaved: dict[int, _R | None] = {}  # None is a removal
+
+    def __iter__(self) -> Iterator[_R]:
+        return iter(self.items.values())
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def newest(self, count: int) -> list[_R]:
+        """Newest first."""
+        return [item for _, item in zip(range(count), reversed(self.items.values()), strict=False)]
+
+    def put(self, item: _R) -> None:
+        items, unsaved = self.items, self.unsaved
+        items[item.number] = unsaved[item.number] = item
+        if self.at_hand is not None and len(items) > self.at_hand:
+            del items[next(iter(items))]
+            if self.kept is not None and len(unsaved) > self.kept:
+                del unsaved[next(iter(unsaved))]
+
+    def remove(self, item: _R) -> None:
+        del self.items[item.number]
+        self.unsaved[item.number] = None
+
+
+class Grimoire:
+    __slots__ = (
+        "_forecasts",
+        "dreams",
+        "ended",
+        "entries",
+        "episodes",
+        "openings",
+        "revisions",
+        "samples",
+        "stretches",
+    )
+
+    def __init__(self) -> None:
+        self.entries = Shelf("entries", Entry)
+        self.ended = Shelf("ended", Entry, bounds.ENDED_ENTRIES_AT_HAND)
+        self.episodes = Shelf("episodes", Episode, bounds.EPISODES_AT_HAND, bounds.EPISODES_KEPT)
+        self.openings = Shelf("openings", Opening)
+        self.samples = Shelf("samples", Sample, bounds.SAMPLES, bounds.SAMPLES)
+        self.stretches = Shelf("stretches", Sample, bounds.SAMPLES, bounds.SAMPLES)
+        self.revisions = Shelf("revisions", Revision, bounds.SNAPSHOT_LIST_ITEMS)
+        self.dreams = Shelf("dreams", Dream, bounds.DREAMS_AT_HAND, bounds.DREAMS_KEPT)
+        self._forecasts: list[Entry] | None = None
+
+    @property
+    def shelves(self) -> tuple[Shelf[Any], ...]:
+        learning = self.episodes, self.openings, self.samples, self.stretches, self.dreams
+        return self.entries, self.ended, self.revisions, *learning
+
+    def mark_saved(self) -> None:
+        for shelf in self.shelves:
+            shelf.unsaved.clear()
+
+    def find(self, entry_id: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.id == entry_id), None)
+
+    def on_ladder(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status.is_on_ladder]
+
+    @property
+    def forecasts(self) -> list[Entry]:
+        """The forecasts on the ladder. Every candle reads them, so they are listed only after a change."""
+        if self._forecasts is None:
+            self._forecasts = [
+                entry for entry in self.on_ladder() if entry.rule and entry.rule.effect.kind is Kind.FORECAST
+            ]
+        return self._forecasts
+
+    def file(self, entry: Entry) -> None:
+        """Put an entry that is new, or whose status has changed."""
+        self.entries.put(entry)
+        self._forecasts = None
+
+    def retire(self, entry: Entry, number: int) -> None:
+        self.entries.remove(entry)
+        entry.number, self._forecasts = number, None
+        self.ended.put(entry)

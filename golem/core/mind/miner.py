@@ -1,0 +1,89 @@
+"""The offline miner: conditions under which an effect would have paid."""
+
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from golem.core.mind.features import feature_of
+from golem.core.mind.replay import Column, Past, Table
+from golem.core.mind.rules import Clause, Effect, Kind, Rule, rule_of
+
+LEAST_TRIALS: Final = 30
+LEAST_T: Final = 2.0
+# Thousands of forecasts are searched on thousands of candles, where a t of 3 is only what noise gives.
+LEAST_FORECAST_T: Final = 4.0
+PAIR_MARGIN: Final = 0.5
+_QUANTILES: Final = (0.2, 0.35, 0.5, 0.65, 0.8)
+_STEMS: Final = 10  # the best single clauses, which are each paired with every other
+_FINDS: Final = 6  # for each effect
+
+
+class Find(NamedTuple):
+    t: float
+    rule: Rule
+
+
+def qualifies(past: Past, rule: Rule) -> float | None:
+    """A rule's t, if it is high enough on enough trials."""
+    t, n = past.score(rule)
+    return t if n >= LEAST_TRIALS and t >= _least_t(rule.effect) else None
+
+
+def mine(past: Past, effects: Sequence[Effect], true_of: Sequence[Sequence[float]] = ()) -> list[Find]:
+    """Best first. With `true_of`, only clauses that hold for half of those feature rows are used."""
+    finds: list[Find] = []
+    prepared: dict[int, tuple[list[Clause], Column]] = {}
+    for effect in effects:
+        table = past.table(effect)
+        if table.size < LEAST_TRIALS or np.count_nonzero(gains := past.gains(effect)) < LEAST_TRIALS:
+            continue
+        if id(table) not in prepared:
+            usable = [each for each in clauses_of(table) if 2 * sum(map(each.holds, true_of)) >= len(true_of)]
+            prepared[id(table)] = usable, np.array([table.holds(clause) for clause in usable], float)
+        clauses, masks = prepared[id(table)]
+        if clauses:
+            tried = np.flatnonzero(gains)
+            finds += _search(clauses, masks[:, tried], gains[tried], effect)
+    return sorted(finds, key=lambda find: (-find.t, find.rule.canonical))
+
+
+def clauses_of(table: Table) -> Iterator[Clause]:
+    for name, column in table.features.items():
+        known, feature = np.sort(column[~np.isnan(column)]), feature_of(name)
+        if not len(known) or known[0] == known[-1]:
+            continue
+        if feature.labels:
+            yield from (Clause(name, "==", label) for label in feature.labels)
+        elif feature.whole:
+            step = 2 if feature.high > 12 else 1
+            for whole in range(int(feature.low) + step, int(feature.high) + 1, step):
+                yield from (Clause(name, "<", whole), Clause(name, ">", whole - 1))
+        else:
+            for edge in dict.fromkeys(float(f"{known[int(share * len(known))]:.3g}") for share in _QUANTILES):
+                if feature.low < edge < feature.high:
+                    yield from (Clause(name, "<", edge), Clause(name, ">", edge))
+
+
+def _search(clauses: list[Clause], masks: Column, gains: Column, effect: Effect) -> list[Find]:
+    def scores(stems: Column) -> Column:
+        # einsum, since a matrix product would start threads for no gain at this size.
+        total, squares, n = (np.einsum("ik,jk->ij", stems * each, masks) for each in (gains, gains * gains, 1))
+        found: Column = np.where(n >= LEAST_TRIALS, total / np.sqrt(np.maximum(squares, 1)), -np.inf)
+        return found
+
+    least = _least_t(effect)
+    singles = scores(np.ones((1, len(gains))))[0]
+    ranked = np.argsort(-singles, kind="stable")[:_STEMS]
+    finds = [Find(float(singles[each]), Rule((clauses[each],), effect)) for each in ranked if singles[each] >= least]
+    if not len(stems := ranked[singles[ranked] >= least / 2]):
+        return finds
+    pairs = scores(masks[stems])
+    worthy = pairs >= np.maximum(least, np.maximum(singles[stems, None], singles[None, :]) + PAIR_MARGIN)
+    best = sorted(zip(-pairs[worthy], *np.nonzero(worthy), strict=True))[: 2 * _FINDS]
+    paired = {rule_of((clauses[stems[stem]], clauses[other]), effect): -float(t) for t, stem, other in best}
+    return [*finds[:_FINDS], *(Find(t, rule) for rule, t in paired.items())]
+
+
+def _least_t(effect: Effect) -> float:
+    return LEAST_FORECAST_T if effect.kind is Kind.FORECAST else LEAST_T

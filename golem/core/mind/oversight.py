@@ -1,0 +1,94 @@
+"""The owner's word on what was learned. Each returns its answer, or raises BadInput and does nothing."""
+
+from golem.core import bounds
+from golem.core.errors import BadInput, suggestion
+from golem.core.life import Life
+from golem.core.mind import playbook
+from golem.core.mind.climbing import demote, retire
+from golem.core.mind.dreams.urgency import obstacle
+from golem.core.mind.entries import Entry, Word
+from golem.core.mind.ladder import VALIDATED, Status
+
+
+def approve(life: Life, entry_id: str) -> str:
+    entry = _rule(life, entry_id)
+    _say(life, entry, Word.APPROVED)
+    if entry.id in life.state.mind.acting:
+        return f"It acts from the next signal on: {entry.content}"
+    return f"Approved. It will act once it has proved itself, and not before: {entry.content}"
+
+
+def disable(life: Life, entry_id: str) -> str:
+    entry = _rule(life, entry_id)
+    _say(life, entry, Word.DISABLED)
+    return f"Disabled. It is still tried on paper, and golem approve lets it act again: {entry.content}"
+
+
+def delete(life: Life, entry_id: str) -> str:
+    entry, habits = _entry(life, entry_id), life.state.mind.habits
+    if len(habits.banned) + len(habits.banned_prose) >= bounds.DELETED_ENTRIES:
+        raise BadInput(
+            f"This lineage remembers {bounds.DELETED_ENTRIES} deletions, the limit. Disable the rule instead."
+        )
+    if entry.rule:
+        habits.banned.append(entry.rule)
+    else:
+        habits.banned_prose.append(entry.id)
+    retire(life, entry, Status.DELETED)
+    _release_parameters(life)
+    return f"Deleted. Neither this Golem nor a successor will take it up again: {entry.content}"
+
+
+def order_dream(life: Life) -> str:
+    _check_learns(life)
+    if reason := obstacle(life):
+        raise BadInput(f"It cannot dream: {reason}.")
+    life.state.mind.sleep.commanded = True
+    return "It will dream after its next tick with no open order and no High probe."
+
+
+def forget_strategy(life: Life) -> None:
+    """After a reload, what was proved of the old code's trades has to be proved again."""
+    grimoire = life.windows.grimoire
+    for shelf in (grimoire.samples, grimoire.stretches):
+        for sample in list(shelf):
+            shelf.remove(sample)
+    for opening in list(grimoire.openings):
+        grimoire.openings.remove(opening)
+    for entry in grimoire.on_ladder():
+        if entry.status is Status.PROMOTED and entry.domain == "trading":
+            demote(life, entry, VALIDATED, "the strategy's code changed")
+
+
+def _say(life: Life, entry: Entry, word: Word) -> None:
+    entry.word = word
+    life.windows.grimoire.entries.put(entry)
+    playbook.revise(life, f"the owner {word} {entry.id}")
+    _release_parameters(life)
+
+
+def _release_parameters(life: Life) -> None:
+    """At the next candle on which it is flat."""
+    if life.state.estate.strategy.adjusted:
+        life.state.mind.stretch_row = 0
+
+
+def _check_learns(life: Life) -> None:
+    if not life.learns:
+        raise BadInput("This Golem was founded with learning off, so it has no rules and no dreams.")
+
+
+def _entry(life: Life, entry_id: str) -> Entry:
+    _check_learns(life)
+    entries, wanted = life.windows.grimoire.entries, entry_id.strip().lower()
+    found = [entry for entry in entries if wanted in (entry.id, entry.id[2:])]
+    if not found:
+        close = suggestion(wanted, (entry.id for entry in entries))
+        raise BadInput(f"It holds no entry {entry_id[:40]!r}.{close} golem grimoire {life.charter.name} lists them.")
+    return found[0]
+
+
+def _rule(life: Life, entry_id: str) -> Entry:
+    if (entry := _entry(life, entry_id)).rule is None:
+        raise BadInput(f"{entry.id} is a note, not a rule. Text never acts, so there is nothing to allow or stop.")
+    return entry

@@ -1,0 +1,111 @@
+"""Playing out the ways from a fork in the road, side by side. Ways share one book for as long as they agree."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from golem.core.mind.records import Opening
+from golem.core.mind.rules import Rule, combined, multiplier_of
+from golem.core.mind.shadow import Shadow, Terms, copy_of
+from golem.core.mind.tape import CLOSE, Tape
+from golem.core.ports import Fork
+from golem.core.trading.declarations import Value
+from golem.core.trading.intents import Buy, TargetExposure
+
+
+class Way(NamedTuple):
+    rules: frozenset[str] = frozenset()  # the ids of those that size its entries
+    values: tuple[tuple[str, Value], ...] | None = None  # None keeps the parameters that were in force
+    abstains: bool = False
+
+
+class Ending(NamedTuple):
+    gain_usd: float  # the first way's liquidation value, less the second's
+    row: int
+
+
+@dataclass(slots=True)
+class _Branch:
+    ways: list[Way]
+    shadow: Shadow
+    fork: Fork
+
+
+class Playout:
+    def __init__(self, opening: Opening, tape: Tape, terms: Terms, rules: Mapping[str, Rule]) -> None:
+        self._opening = opening
+        self._tape = tape
+        self._terms = terms
+        self._rules = rules
+
+    def opening_factor(self, way: Way) -> float:
+        opening = self._opening
+        return self._factor(way, self._tape.features(opening.row), opening.declared, opening.verdict)
+
+    def run(self, fork: Fork, pairs: Sequence[tuple[Way, Way]], candles: int) -> dict[tuple[Way, Way], Ending]:
+        """After an entry, a pair ends once its holdings agree again. Any pair ends after `candles`."""
+        opening, tape = self._opening, self._tape
+        undecided, endings = list(dict.fromkeys(pairs)), {}
+        branches = self._start(fork, list(dict.fromkeys(way for pair in undecided for way in pair)))
+        last = opening.row + candles
+        for row in range(opening.row + 1, last + 1):
+            candle, moved = tape.candle(row), row in (opening.row + 1, last)
+            for branch in branches:
+                before = branch.shadow.units
+                branch.shadow.live_through(candle)
+                moved = moved or branch.shadow.units != before
+            if moved and (opening.wanted_micros or row == last):
+                shadows = {way: branch.shadow for branch in branches for way in branch.ways}
+                for pair in undecided:
+                    one, other = shadows[pair[0]], shadows[pair[1]]
+                    if row == last or one.units == other.units:
+                        endings[pair] = Ending(one.value(candle.close) - other.value(candle.close), row)
+                if not (undecided := [pair for pair in undecided if pair not in endings]):
+                    break
+                branches = _still_needed(branches, {way for pair in undecided for way in pair})
+            for branch in list(branches):
+                if branch.shadow.book.positions or len(branch.ways) > 1 or not branch.ways[0].abstains:
+                    branches += self._decide(branch, row)
+        return endings
+
+    def _start(self, fork: Fork, ways: list[Way]) -> list[_Branch]:
+        opening = self._opening
+        groups: dict[tuple[object, float], list[Way]] = {}
+        for way in ways:
+            groups.setdefault((way.values, self.opening_factor(way) if opening.wanted_micros else 0), []).append(way)
+        branches = []
+        for (_, factor), alike in groups.items():
+            shadow, values = Shadow(copy_of(opening.book), self._terms, opening.exits), alike[0].values
+            if factor:
+                shadow.buy(opening.wanted_micros, self._tape.value(opening.row, CLOSE), factor)
+            branches.append(_Branch(alike, shadow, fork.twin(None if values is None else dict(values))))
+        return branches
+
+    def _decide(self, branch: _Branch, row: int) -> list[_Branch]:
+        """Returns the branches that split off, where the ways on this one differ over an entry."""
+        candle, shadow, fork = self._tape.candle(row), branch.shadow, branch.fork
+        intents = fork.decide(candle, candle.close, shadow.book, None)
+        shadow.exits = fork.moved_exits() or shadow.exits
+        if not intents:
+            return []
+        groups: dict[float, list[Way]] = {1.0: branch.ways}
+        if any(isinstance(intent, Buy | TargetExposure) for intent in intents):
+            groups, features = {}, self._tape.features(row)
+            for way in branch.ways:
+                groups.setdefault(self._factor(way, features, fork.features(), 1.0), []).append(way)
+        (factor, branch.ways), *others = groups.items()
+        split = [_Branch(ways, shadow.twin(), fork.twin(None)) for _, ways in others]
+        for each, its_factor in zip((branch, *split), (factor, *(other for other, _ in others)), strict=True):
+            each.shadow.wish(intents, candle.close, its_factor)
+        return split
+
+    def _factor(self, way: Way, features: Sequence[float], declared: Mapping[str, float], verdict: float) -> float:
+        if way.abstains:
+            return 0.0
+        return combined(multiplier_of(self._rules[each], features, declared, verdict) for each in sorted(way.rules))
+
+
+def _still_needed(branches: list[_Branch], needed: set[Way]) -> list[_Branch]:
+    for branch in branches:
+        branch.ways = [way for way in branch.ways if way in needed]
+    return [branch for branch in branches if branch.ways]

@@ -1,0 +1,193 @@
+"""Shadow trials: scoring every rule that changes trades, active or not, without trading.
+
+Nothing runs while a trial is open. Its fork is saved, and played out once `hold_ticks` candles have closed.
+"""
+
+from collections.abc import Mapping
+from math import isnan, sqrt
+from typing import Final, TypeAlias
+
+from golem.core import bounds
+from golem.core.errors import HistoryLoading, PortFailure
+from golem.core.life import Life
+from golem.core.mind import parameters
+from golem.core.mind.climbing import settle_trial
+from golem.core.mind.entries import Entry
+from golem.core.mind.playout import Ending, Playout, Way
+from golem.core.mind.records import Episode, Opening, Sample
+from golem.core.mind.rules import LARGEST_FACTOR
+from golem.core.mind.shadow import Terms, copy_of, resized, room_micros
+from golem.core.mind.tape import CLOSE, DEVIATION
+from golem.core.money import MICROS
+
+DEFAULT_HOLD: Final = 48
+_GAINS_REMEMBERED: Final = 500
+_PRIOR_GAINS: Final = 3  # the weight of the first guess at a trade's spread: that it is held for all of hold_ticks
+_STRETCH_EXPOSURE: Final = 0.5  # two settings of one strategy disagree for part of a stretch only
+_AS_ASKED, _NOT_AT_ALL = Way(), Way(abstains=True)
+_Bet: TypeAlias = tuple[Entry, tuple[Way, Way], float]  # with the rule and without, and the dollars between them
+_Probes: TypeAlias = dict[tuple[str, int | float] | None, tuple[Way, Way]]  # for the miner; None is the entry itself
+
+
+def hold_of(life: Life) -> int:
+    return max(1, min(bounds.TRIAL_CANDLES, life.charter.strategy.hold_ticks or DEFAULT_HOLD))
+
+
+def terms_of(life: Life) -> Terms:
+    estate, charter = life.state.estate, life.charter
+    return Terms(charter.market.asset, charter.terms, estate.cage.limits, estate.mandate.risk_scale)
+
+
+def open_entry(life: Life, wanted_micros: int, episode: Episode, fresh: bool) -> None:
+    """`fresh` is False where a signal that was not taken only repeats: its first trial covers it."""
+    if fresh and (opening := _open(life)):
+        opening.wanted_micros, opening.episode = wanted_micros, episode.number
+        opening.declared, opening.verdict = life.ports.strategy.features(), life.state.mind.verdict
+
+
+def open_stretch(life: Life) -> None:
+    """Parameters change only between stretches, and only while flat, so that no exit is ever moved."""
+    state, rows = life.state, life.windows.tape.rows
+    mind, book = state.mind, state.estate.book
+    if rows < mind.stretch_row or book.open_positions or book.orders or state.estate.strategy.fault:
+        return
+    mind.stretch_row = rows + hold_of(life)
+    entries, probes = parameters.firing(life, life.windows.tape.latest()), parameters.probes_due(life)
+    if (entries or probes) and (opening := _open(life)):
+        opening.probes = probes
+    parameters.follow(life, [entry for entry in entries if entry.id in mind.acting])
+
+
+def _open(life: Life) -> Opening | None:
+    state, tape, shelf = life.state, life.windows.tape, life.windows.grimoire.openings
+    mind, estate, row = state.mind, state.estate, tape.rows - 1
+    if row < 0 or len(shelf) >= bounds.OPEN_TRIALS or estate.book.orders or estate.last_candle_s != tape.value(row, 0):
+        return None
+    life.save_strategy()
+    strategy, habits, deviation = estate.strategy, mind.habits, tape.value(row, DEVIATION)
+    if strategy.fault or strategy.memory is None or isnan(deviation) or not deviation:
+        return None
+    squared = (habits.squared_gain * habits.gains + hold_of(life) * _PRIOR_GAINS) / (habits.gains + _PRIOR_GAINS)
+    opening = Opening(
+        number=mind.number("openings"),
+        row=row,
+        memory=strategy.memory,
+        values=strategy.in_force,
+        owners_values=dict(strategy.values),
+        exits=strategy.exits,
+        book=copy_of(estate.book),
+        acting=list(mind.acting),
+        spread=deviation * sqrt(squared),
+        entry_share=habits.entry_share,
+    )
+    shelf.put(opening)
+    return opening
+
+
+def settle_due(life: Life) -> None:
+    tape, shelf, hold = life.windows.tape, life.windows.grimoire.openings, hold_of(life)
+    while shelf.items and (opening := next(iter(shelf))).row + hold < tape.rows:
+        shelf.remove(opening)
+        if opening.row >= tape.first:
+            try:
+                _Trial(life, opening).settle(hold)
+            except (PortFailure, HistoryLoading) as failure:
+                _note_lost(life, failure)
+
+
+def _note_lost(life: Life, failure: Exception) -> None:
+    mind = life.state.mind
+    mind.lost_trials += 1
+    if mind.lost_trials == 1:
+        message = f"A shadow trial could not be played out, and is left out. Trading is not affected.\n{failure}"
+        life.alert("shadow_trial", message, "info")
+
+
+class _Trial:
+    def __init__(self, life: Life, opening: Opening) -> None:
+        self._life, self._opening, self._terms = life, opening, terms_of(life)
+        tape, ladder = life.windows.tape, life.windows.grimoire.on_ladder()
+        self._close, self._deviation = tape.value(opening.row, CLOSE), tape.value(opening.row, DEVIATION)
+        self._features = list(tape.features(opening.row))
+        self._room = room_micros(opening.book, self._terms, self._close)
+        self._sizing = [entry for entry in ladder if entry.rule and entry.rule.effect.kind.sizes_entries]
+        rules = {entry.id: entry.rule for entry in self._sizing if entry.rule}
+        self._acting = frozenset(rules.keys() & opening.acting)
+        self._playout = Playout(opening, tape, self._terms, rules)
+
+    def settle(self, hold: int) -> None:
+        life, opening = self._life, self._opening
+        probes: _Probes
+        if opening.wanted_micros:
+            bets, probes = self._entry_bets(), {None: (_AS_ASKED, _NOT_AT_ALL)} if self._size(1.0) else {}
+        else:
+            bets, probes = self._stretch_bets()
+        if not (pairs := [*(pair for _, pair, _ in bets), *probes.values()]):
+            return
+        time_s = int(life.windows.tape.value(opening.row, 0))
+        endings = self._playout.run(life.ports.strategy.fork(opening.memory, opening.values, time_s), pairs, hold)
+        for entry, pair, exposure_usd in bets:
+            gain_usd, entry.free_from = endings[pair]
+            life.windows.grimoire.entries.put(entry)
+            if gain_usd:
+                scale = exposure_usd * max(opening.spread, 2 * self._terms.side_cost)
+                settle_trial(life, entry, gain_usd, scale, acted=entry.id in opening.acting)
+        for parameter, pair in probes.items():
+            self._sample(time_s, endings[pair], parameter)
+
+    def _size(self, factor: float) -> float:
+        micros = min(self._room, resized(self._opening.wanted_micros, self._room, factor))
+        return micros / MICROS if micros >= self._terms.venue.min_order_micros else 0.0
+
+    def _entry_bets(self) -> list[_Bet]:
+        bets = []
+        for entry in self._sizing:
+            if self._opening.row >= entry.free_from:
+                pair = Way(self._acting | {entry.id}), Way(self._acting - {entry.id})
+                one, other = map(self._playout.opening_factor, pair)
+                if one != other and (exposure_usd := abs(self._size(one) - self._size(other))):
+                    bets.append((entry, pair, exposure_usd))
+        return bets
+
+    def _stretch_bets(self) -> tuple[list[_Bet], _Probes]:
+        opening, firing = self._opening, parameters.firing(self._life, self._features)
+        acting = [entry for entry in firing if entry.id in opening.acting]
+
+        def way(changes: Mapping[str, int | float]) -> Way:
+            return Way(self._acting, tuple(sorted((opening.owners_values | dict(changes)).items())))
+
+        bets = []
+        for entry in firing:
+            others = parameters.settings_of([other for other in acting if other is not entry])
+            pair = way(others | parameters.settings_of([entry])), way(others)
+            if opening.row >= entry.free_from and pair[0] != pair[1] and self._stretch_usd:
+                bets.append((entry, pair, _STRETCH_EXPOSURE * self._stretch_usd))
+        usual = parameters.settings_of(acting)
+        probes = opening.probes if self._stretch_usd else []
+        return bets, {(name, value): (way(usual | {name: value}), way(usual)) for name, value in probes}
+
+    @property
+    def _stretch_usd(self) -> float:
+        return self._opening.book.cash_micros / MICROS * self._opening.entry_share
+
+    def _sample(self, time_s: int, ending: Ending, parameter: tuple[str, int | float] | None) -> None:
+        life, opening = self._life, self._opening
+        mind, grimoire, tape = life.state.mind, life.windows.grimoire, life.windows.tape
+        size_usd = self._stretch_usd if parameter else self._size(1.0)
+        gain = ending.gain_usd / (size_usd * self._deviation)
+        if episode := grimoire.episodes.items.get(opening.episode):
+            opens = [tape.value(min(ending.row, opening.row + step), 1) for step in (1, 2)]
+            episode.wanted_usd, episode.net_pnl = size_usd, ending.gain_usd
+            episode.late_pnl = ending.gain_usd - size_usd * (opens[1] / opens[0] - 1)
+            episode.surprise = max(episode.surprise, min(1.0, abs(ending.gain_usd) / (3 * size_usd * opening.spread)))
+            grimoire.episodes.put(episode)
+        shelf = grimoire.stretches if parameter else grimoire.samples
+        if not parameter:
+            if opening.row < mind.sampled_row:  # outcomes that overlap would be counted twice
+                return
+            mind.sampled_row, habits = ending.row, mind.habits
+            habits.gains = min(_GAINS_REMEMBERED, habits.gains + 1)
+            habits.squared_gain += (gain * gain - habits.squared_gain) / habits.gains
+        can_grow = self._size(LARGEST_FACTOR) > 1.1 * self._size(1.0)
+        found = self._close, self._features, gain, opening.declared, opening.episode, can_grow, parameter
+        shelf.put(Sample(mind.number(shelf.name), time_s, *found))
