@@ -186,6 +186,16 @@ class ModelCallRow(Row, table=True):
     reply: str | None = None
 
 
+class EmbeddingRow(Row, table=True):
+    """A text as a vector. Any row can be worked out again."""
+
+    __tablename__ = "embeddings"
+    model: str = Field(primary_key=True)
+    sha256: str = Field(primary_key=True)  # of the text
+    vector: bytes  # little-endian 16-bit floats
+    made_at: float = Field(sa_type=Double)
+
+
 lineages: Final[Table] = METADATA.tables["lineages"]
 golems: Final[Table] = METADATA.tables["golems"]
 windows: Final[Table] = METADATA.tables["windows"]
@@ -203,3 +213,4 @@ paper_requests: Final[Table] = METADATA.tables["paper_requests"]
 paper_identities: Final[Table] = METADATA.tables["paper_identities"]
 memories: Final[Table] = METADATA.tables["memories"]
 model_calls: Final[Table] = METADATA.tables["model_calls"]
+embeddings: Final[Table] = METADATA.tables["embeddings"]

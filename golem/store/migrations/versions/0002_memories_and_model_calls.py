@@ -29,3 +29,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_index("ix_model_calls_day", "model_calls", ["day"])
+    op.create_table(
+        "embeddings",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("sha256", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("made_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "sha256"),
+    )
