@@ -2,19 +2,29 @@
 
 import re
 from collections.abc import Sequence
+from typing import Final
 
-from golem.assembly.live_plan import plan_live_market
+from golem.assembly.live_plan import SYNTHETIC_LIVE, plan_live_market
 from golem.assembly.manifest import Manifest
 from golem.core import bounds
-from golem.core.calendar import HOUR_S, iso, timeframe_text
+from golem.core.calendar import DAY_S, HOUR_S, MINUTE_S, iso, timeframe_text
 from golem.core.candles import Candle, resample
 from golem.core.charter import MarketChoice
-from golem.core.errors import BadInput
+from golem.core.errors import BadInput, suggestion
 from golem.core.money import CASH
-from golem.markets import synthetic
+from golem.markets import planted, synthetic
 from golem.markets.candle_file import read_candles
 from golem.markets.files.table import FileOptions
 from golem.markets.pinning import pin
+
+PLANTED_CANDLE_S: Final = 5 * MINUTE_S
+PLANTED_SPAN_S: Final = 60 * DAY_S
+MOST_STRENGTH: Final = 10
+
+
+def is_live(market: str | None) -> bool:
+    """Of a manifest's `market`."""
+    return market is not None and (market == SYNTHETIC_LIVE or market.partition(":")[0] != "synthetic")
 
 
 def plan_market(manifest: Manifest, timeframe_s: int | None) -> tuple[MarketChoice, Sequence[Candle]]:
@@ -26,15 +36,23 @@ def plan_market(manifest: Manifest, timeframe_s: int | None) -> tuple[MarketChoi
         raise BadInput("from must be earlier than to.")
     if not manifest.data and (manifest.columns or manifest.date_order or manifest.decimal or manifest.skip_bad_rows):
         raise BadInput("columns, date_order, decimal and skip_bad_rows describe a candle file. Name one with --data.")
-    if manifest.market not in (None, "synthetic"):
+    if is_live(manifest.market):
         return plan_live_market(manifest, timeframe_s), ()
     if manifest.data:
         kind, label = "file", manifest.data.name
         candles, candle_s = _from_file(manifest, timeframe_s)
+    elif manifest.market and manifest.market != "synthetic":
+        kind, candle_s = manifest.market, timeframe_s or PLANTED_CANDLE_S
+        edge, strength = _edge_in(kind)
+        strong = "" if strength == 1 else f" at {strength} times the usual strength"
+        words = f"planted edge{strong}: {edge.words}" if edge.share else edge.words
+        label = f"synthetic market (made-up prices, seed {seed}; {words})"
+        start_s, count = _period(manifest, PLANTED_SPAN_S, candle_s)
+        candles = planted.planted_candles(edge, seed, start_s, count, candle_s, lambda _: strength * planted.DRIFT)
     else:
         kind, label = "synthetic", f"synthetic market (made-up prices, seed {seed})"
         candle_s = timeframe_s or HOUR_S
-        candles = _made_up(manifest, seed, candle_s)
+        candles = synthetic.synthetic_candles(seed, *_period(manifest, synthetic.SPAN_S, candle_s), candle_s)
     return MarketChoice(kind, label, asset, candle_s, candles[0].time_s, pin(candles), len(candles)), candles
 
 
@@ -65,9 +83,23 @@ def _from_file(manifest: Manifest, timeframe_s: int | None) -> tuple[list[Candle
     return chosen, candle_s
 
 
-def _made_up(manifest: Manifest, seed: int, candle_s: int) -> list[Candle]:
+def _edge_in(market: str) -> tuple[planted.Edge, int]:
+    """Of synthetic:night, or synthetic:night:3 for three times the drift."""
+    name, colon, strength = market.removeprefix("synthetic:").partition(":")
+    if name not in planted.EDGES:
+        names = ["live", *planted.EDGES]
+        raise BadInput(
+            f"market {market!r} is not one of the made-up markets.{suggestion(name, names)} "
+            f"After synthetic: comes one of {', '.join(names)}."
+        )
+    if colon and strength not in map(str, range(1, MOST_STRENGTH + 1)):
+        raise BadInput(f"market {market!r} should end in a strength from 1 to {MOST_STRENGTH}, like synthetic:night:3.")
+    return planted.EDGES[name], int(strength or 1)
+
+
+def _period(manifest: Manifest, usual_span_s: int, candle_s: int) -> tuple[int, int]:
     start_s = synthetic.START_S if manifest.start is None else manifest.start
-    count = ((start_s + synthetic.SPAN_S if manifest.end is None else manifest.end) - start_s) // candle_s
+    count = ((start_s + usual_span_s if manifest.end is None else manifest.end) - start_s) // candle_s
     if not 1 <= count <= bounds.CANDLES:
         raise BadInput(f"From {iso(start_s)} that period is {count:,} candles. It must be 1 to {bounds.CANDLES:,}.")
-    return synthetic.synthetic_candles(seed, start_s, count, candle_s)
+    return start_s, count

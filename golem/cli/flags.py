@@ -45,7 +45,8 @@ class LifeFlags:
         bool, Option("--skip-bad-rows", help="Leave out the file's broken rows, and say which.")
     ] = False
     market: Annotated[
-        str | None, Option(help="synthetic (the default), synthetic:live, or an exchange: coinbase:ETH-USD.")
+        str | None,
+        Option(help="synthetic (the default), synthetic:night (a planted edge), synthetic:live, or coinbase:ETH-USD."),
     ] = None
     template: Annotated[
         str | None, Option(help="sma-cross (the default), ma-cross, trend-following, dca, eth-dca or market-observer.")

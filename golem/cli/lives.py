@@ -100,7 +100,7 @@ def create(
     if is_stack_down(settings):
         raise BadInput("The stack is not running. Start it with golem up --detach, or use golem run.")
     if pace is None:
-        pace = CREATED_SYNTHETIC_PACE if plan.charter.market.kind == "synthetic" else 0
+        pace = CREATED_SYNTHETIC_PACE if plan.charter.market.kind.startswith("synthetic") else 0
     lineage = founding.found(open_database(settings), plan, pace)
     reporting.note_gaps(plan)
     try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from golem.assembly.manifest import Manifest
+from golem.assembly.market_plan import is_live
 from golem.assembly.prompt.draft import Draft, NotUnderstood, Refused
 from golem.assembly.prompt.parser import parse
 from golem.assembly.prompt.proposal import Proposal, before_drafting, propose
@@ -30,7 +31,7 @@ def proposal_for(fields: Mapping[str, Any], settings: Sequence[str]) -> Proposal
     except NotUnderstood as unknown:
         if manifest.plain or manifest.llm is False or load_settings().llm is None:
             raise
-        if manifest.llm is None and manifest.market in (None, "synthetic"):
+        if manifest.llm is None and not is_live(manifest.market):
             raise Refused(f"{unknown.cause} Add --llm to have your language model draft it.") from None
         draft = _by_model(manifest.prompt, manifest, unknown.cause)
     return propose(draft, fields, settings)
