@@ -23,7 +23,7 @@ def settle_trial(life: Life, entry: Entry, gain: float, scale: float, acted: boo
     entry.confidence = max(CONFIDENCE_FLOOR, min(CONFIDENCE_CEILING, entry.confidence + step / _STEPS_TO_CONFIDENCE))
     entry.confirmed += gain > 0
     entry.contradicted += gain < 0
-    entry.updated_s = now_s
+    entry.updated_s, entry.tested_tick = now_s, life.state.heartbeat.tick
     if evidence.peak > peak:
         entry.confirmed_s = now_s
     if acted:

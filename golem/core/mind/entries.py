@@ -78,6 +78,7 @@ class Entry:
     hand_overs: int = 0
     faded_passes: int = 0
     word: Word | None = None
+    tested_tick: int | None = None  # when its last trial settled
 
     @property
     def domain(self) -> str:

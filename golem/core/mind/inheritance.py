@@ -51,7 +51,7 @@ def bequeath(life: Life, heir: GolemState, grimoire: Grimoire) -> None:
         entry = deepcopy(held)
         entry.number, entry.confidence = heir.mind.number("entries"), decayed(held.confidence)
         entry.provenance, entry.hand_overs, entry.episode_ids = "predecessor", held.hand_overs + 1, []
-        entry.attribution_usd, entry.free_from = 0.0, life.windows.tape.rows
+        entry.attribution_usd, entry.free_from, entry.tested_tick = 0.0, life.windows.tape.rows, None
         if held.status is Status.PROMOTED:
             entry.status, entry.evidence = Status.STAGED, Evidence.starting_at(VALIDATED)
             entry.staged_s = heir.estate.now_s

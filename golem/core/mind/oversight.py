@@ -1,17 +1,19 @@
 """The owner's word on what was learned. Each returns its answer, or raises BadInput and does nothing."""
 
 from golem.core import bounds
+from golem.core.charter import Charter
 from golem.core.errors import BadInput, suggestion
 from golem.core.life import Life
 from golem.core.mind import playbook
 from golem.core.mind.climbing import demote, retire
 from golem.core.mind.dreams.urgency import obstacle
 from golem.core.mind.entries import Entry, Word
+from golem.core.mind.grimoire import Grimoire
 from golem.core.mind.ladder import VALIDATED, Status
 
 
 def approve(life: Life, entry_id: str) -> str:
-    entry = _rule(life, entry_id)
+    entry = rule_named(life.charter, life.windows.grimoire, entry_id)
     _say(life, entry, Word.APPROVED)
     if entry.id in life.state.mind.acting:
         return f"It acts from the next signal on: {entry.content}"
@@ -19,13 +21,13 @@ def approve(life: Life, entry_id: str) -> str:
 
 
 def disable(life: Life, entry_id: str) -> str:
-    entry = _rule(life, entry_id)
+    entry = rule_named(life.charter, life.windows.grimoire, entry_id)
     _say(life, entry, Word.DISABLED)
     return f"Disabled. It is still tried on paper, and golem approve lets it act again: {entry.content}"
 
 
 def delete(life: Life, entry_id: str) -> str:
-    entry, habits = _entry(life, entry_id), life.state.mind.habits
+    entry, habits = entry_named(life.charter, life.windows.grimoire, entry_id), life.state.mind.habits
     if len(habits.banned) + len(habits.banned_prose) >= bounds.DELETED_ENTRIES:
         raise BadInput(
             f"This lineage remembers {bounds.DELETED_ENTRIES} deletions, the limit. Disable the rule instead."
@@ -40,7 +42,7 @@ def delete(life: Life, entry_id: str) -> str:
 
 
 def order_dream(life: Life) -> str:
-    _check_learns(life)
+    check_learns(life.charter)
     if reason := obstacle(life):
         raise BadInput(f"It cannot dream: {reason}.")
     life.state.mind.sleep.commanded = True
@@ -73,22 +75,22 @@ def _release_parameters(life: Life) -> None:
         life.state.mind.stretch_row = 0
 
 
-def _check_learns(life: Life) -> None:
-    if not life.learns:
+def check_learns(charter: Charter) -> None:
+    if charter.learning == "off" or charter.plain:
         raise BadInput("This Golem was founded with learning off, so it has no rules and no dreams.")
 
 
-def _entry(life: Life, entry_id: str) -> Entry:
-    _check_learns(life)
-    entries, wanted = life.windows.grimoire.entries, entry_id.strip().lower()
+def entry_named(charter: Charter, grimoire: Grimoire, entry_id: str) -> Entry:
+    check_learns(charter)
+    entries, wanted = grimoire.entries, entry_id.strip().lower()
     found = [entry for entry in entries if wanted in (entry.id, entry.id[2:])]
     if not found:
         close = suggestion(wanted, (entry.id for entry in entries))
-        raise BadInput(f"It holds no entry {entry_id[:40]!r}.{close} golem grimoire {life.charter.name} lists them.")
+        raise BadInput(f"It holds no entry {entry_id[:40]!r}.{close} golem grimoire {charter.name} lists them.")
     return found[0]
 
 
-def _rule(life: Life, entry_id: str) -> Entry:
-    if (entry := _entry(life, entry_id)).rule is None:
+def rule_named(charter: Charter, grimoire: Grimoire, entry_id: str) -> Entry:
+    if (entry := entry_named(charter, grimoire, entry_id)).rule is None:
         raise BadInput(f"{entry.id} is a note, not a rule. Text never acts, so there is nothing to allow or stop.")
     return entry
