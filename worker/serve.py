@@ -12,7 +12,8 @@ from golem.control.home import open_database
 from golem.control.monitor import keep_pinging
 from golem.control.reconciler import keep_reconciling
 from golem.control.settings import Settings
-from golem.core.errors import ClusterUnavailable
+from golem.core.errors import BadInput, ClusterUnavailable
+from golem.store.database import Database
 from worker.shutdown import phases_of, shut_down
 from worker.wiring import build_worker
 
@@ -26,7 +27,7 @@ async def serve(settings: Settings, address: str | None) -> None:
     database = open_database(settings)
     if (cluster := await _connect(settings, address, stopping)) is None:
         return
-    runner = Runner(database, settings.cold_load, model=settings.llm)
+    runner = _runner(settings, database)
     worker = build_worker(cluster.client, settings.task_queue, database, runner, draining)
     chores = [keep_reconciling(database, cluster)]
     if settings.backup_hours:
@@ -42,6 +43,15 @@ async def serve(settings: Settings, address: str | None) -> None:
     await shut_down(phases_of(worker, draining, database, runner))
     for task in failed:  # none of them ends by itself, so a supervisor should start this worker again
         task.result()
+
+
+def _runner(settings: Settings, database: Database) -> Runner:
+    """Stops must be watched whatever is wrong with the model's settings."""
+    try:
+        return Runner(database, settings.cold_load, model=settings.llm)
+    except BadInput as flaw:
+        log.warning("%s Golems reason offline.", flaw)
+        return Runner(database, settings.cold_load, model_flaw=str(flaw))
 
 
 async def _connect(settings: Settings, address: str | None, stopping: asyncio.Event) -> Cluster | None:

@@ -78,6 +78,7 @@ def make_plan(
         base_interval_s=manifest.base_interval_seconds,
         daily_cap_micros=to_micros(manifest.max_daily_cost_usd),
         llm=_may_call_a_model(manifest, market),
+        llm_asked=bool(manifest.llm),
         dreams=manifest.dreams,
     )
     seeded = market.is_replay or manifest.seed is not None
@@ -98,7 +99,7 @@ def seeded_secret(seed: int) -> str:
 def fingerprint(charter: Charter) -> str:
     """Equal for charters that would live the same life, whatever they are called and whenever they start."""
     bare = asdict(replace(charter, name="", market=replace(charter.market, label="", asset="", start_s=0)))
-    del bare["strategy"]["path"]
+    del bare["strategy"]["path"], bare["llm_asked"]
     if not (charter.llm and charter.market.is_replay):  # lineages older than this field must keep their names
         del bare["llm"]
     if charter.dreams == "core":

@@ -15,6 +15,7 @@ from golem.core.charter import Charter
 from golem.core.errors import GolemError, LineageKilled, StaleVersion
 from golem.core.heartbeat.guard import PULSE_S
 from golem.core.life import Life
+from golem.core.mind import tidings
 from golem.core.payloads import DREAM_STEPS, Outcome, Step
 from golem.core.ports import Journal
 from golem.core.state import GolemState
@@ -47,8 +48,11 @@ class Loaded:
     journal: SqlJournal
     host: Host
     pace: float = 0.0
+    lacks_model: str | None = None  # why, if its owner expects one
 
     def step(self, step: Step) -> None:
+        if self.lacks_model and step is Step.TICK:
+            tidings.absent(self.life, self.lacks_model)
         started = time.perf_counter()
         run_step(self.life, step)
         took_s = time.perf_counter() - started
@@ -81,8 +85,9 @@ class Runner:
         wiring: Wiring | None = None,
         monotonic: Callable[[], float] = time.monotonic,
         model: ModelConfig | None = None,
+        model_flaw: str | None = None,
     ) -> None:
-        self._model = model
+        self._model, self._model_flaw = model, model_flaw
         self._wiring = wiring or self._wire
         self._monotonic = monotonic
         self._database = database
@@ -150,7 +155,16 @@ class Runner:
             model = open_model(self._model, self._database, lineage.charter.daily_cap_micros, scope)
             life.ports = replace(life.ports, model=model)
         assert isinstance(life.ports.strategy, Host)
-        return Loaded(life, journal, life.ports.strategy)
+        return Loaded(life, journal, life.ports.strategy, lacks_model=self._lack_of_model(life))
+
+    def _lack_of_model(self, life: Life) -> str | None:
+        """A live lineage may use a model by default. One that never had any is not missing it."""
+        if life.ports.model or not life.charter.llm:
+            return None
+        if not (self._model_flaw or life.charter.llm_asked or life.state.mind.counsel.calls):
+            return None
+        flaw = self._model_flaw or "GOLEM_LLM_URL was not set when it started."
+        return f"its worker has no model. {flaw} Once that is put right, run golem down and start again"
 
     def _wire(self, charter: Charter, state: GolemState, windows: Windows, journal: Journal, watch: Watch) -> Life:
         sha256 = charter.market.candles_sha256

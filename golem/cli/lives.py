@@ -58,8 +58,8 @@ def backtest(
     yes: Yes = False,
 ) -> None:
     """Live the same lineage in a plain loop, storing nothing."""
-    from golem.cli import prompting, reporting
-    from golem.lab.backtest import backtest
+    from golem.cli import output, prompting, reporting
+    from golem.lab.counselled import backtest_as_asked
 
     reporting.check_outputs(trades, report, flags)
     if dry_run:
@@ -68,7 +68,7 @@ def backtest(
     plan = prompting.confirmed_plan(flags, yes, stores=False)
     with redirect_stdout(sys.stderr):  # a strategy may print
         reporting.note_gaps(plan)
-        tested = backtest(plan)
+        tested = backtest_as_asked(plan, output.note)
     save_report = partial(reporting.save_report, tested, report) if report else None
     reporting.finish(tested.result, tested.trades, trades, as_json, save_report)
 

@@ -68,4 +68,5 @@ class Charter:
     base_interval_s: int = 40
     daily_cap_micros: int = 10_000_000
     llm: bool = False  # whether it may call a language model, where the installation has one
+    llm_asked: bool = False  # the owner said so, and is told if there is none
     dreams: str = "core"  # or "hardened", which spends more on a larger model

@@ -15,9 +15,9 @@ from golem.core.calendar import iso
 from golem.core.candles import Candle
 from golem.core.errors import BadInput
 from golem.core.trading.declarations import Value
-from golem.lab import backtest as loop
 from golem.lab.api_data import Frame, as_file
 from golem.lab.api_result import BacktestResult, result_of
+from golem.lab.counselled import backtest_as_asked
 from golem.strategies.base import Strategy
 from golem.strategies.lending import lend
 
@@ -38,12 +38,14 @@ def backtest(
     manifest: str | os.PathLike[str] | None = None,
     settings: Mapping[str, Value] | None = None,
     prompt: str | None = None,
+    llm: bool | None = None,
 ) -> BacktestResult:
     """Live a lineage in a plain loop, storing nothing. Raises BadInput, also if the strategy fails on the way.
 
     `data` is a candle file, a pandas DataFrame or candles; without it the market is made up. `strategy` is a class,
     a file or a template's name. `settings` holds any other manifest field. Arguments beat `manifest`,
-    and both beat `prompt`, a request in plain words that no language model reads.
+    and both beat `prompt`, a request in plain words that no language model reads. With `llm` the life calls the
+    installation's model, and the home's database counts what that costs.
     """
     arguments = {
         "capital": capital,
@@ -54,6 +56,7 @@ def backtest(
         "seed": seed,
         "plain": plain,
         "prompt": prompt,
+        "llm": llm,
     }
     given = _plain("settings", settings) | _plain("arguments", {k: v for k, v in arguments.items() if v is not None})
     fields = overlay(read_manifest(_path("manifest", manifest)) if manifest is not None else {}, given)
@@ -70,14 +73,10 @@ def backtest(
     else:
         with as_file(data) as path:
             plan = _plan(overlay(fields, {"data": path}), candidate)
-    if plan.needs_model:
-        from golem.control.model_access import require_model
-
-        require_model()
     if candidate and not plan.named:
         plan = plan.renamed("backtest")  # a default name derives from source text, and a class has none
     _warn_of_gaps(plan)
-    tested = loop.backtest(plan)
+    tested = backtest_as_asked(plan, lambda trouble: warnings.warn(trouble, stacklevel=4))
     if failure := tested.result.strategy_fault or tested.result.provisioning_error:
         raise BadInput(f"{tested.result.strategy} stopped before the end.\n{failure}")
     return result_of(tested, candidate.kind if candidate else None)

@@ -1,6 +1,7 @@
 """The two wire formats: OpenAI's chat completions, which Ollama and llama.cpp also speak, and Anthropic's Messages."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final, Literal, Protocol
 
@@ -12,6 +13,7 @@ OVERHEAD_TOKENS: Final = 512
 REFUSED: Final = "the model refused to answer"
 CUT_SHORT: Final = "the model's answer was cut off before its end"
 _FORMAT_WORDS: Final = ("response_format", "output_config", "schema", "grammar", "json_object")
+_LIMITS: Final = ("minimum", "maximum", "multipleOf", "minLength", "maxLength", "maxItems")
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +100,7 @@ class Messages:
             "messages": [{"role": "user", "content": question.user}],
         }
         if manner.format == "schema":
-            body["output_config"] = {"format": {"type": "json_schema", "schema": dict(question.schema)}}
+            body["output_config"] = {"format": {"type": "json_schema", "schema": _unbounded(question.schema)}}
         return body
 
     def plainer(self, manner: Manner, complaint: str) -> Manner:
@@ -130,6 +132,20 @@ def _system(question: Question, manner: Manner) -> str:
         return question.system
     schema = json.dumps(dict(question.schema), separators=(",", ":"))
     return f"{question.system}\n\nAnswer with one JSON value that fits this JSON Schema, and nothing else:\n{schema}"
+
+
+def _unbounded(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """Anthropic answers 400 to a limit on a number or a length. Every answer is checked here in any case."""
+    kept = {word: value for word, value in schema.items() if word not in _LIMITS}
+    if "minItems" in kept:
+        kept["minItems"] = min(1, kept["minItems"])
+    if "items" in kept:
+        kept["items"] = _unbounded(kept["items"])
+    if "anyOf" in kept:
+        kept["anyOf"] = [_unbounded(each) for each in kept["anyOf"]]
+    if "properties" in kept:
+        kept["properties"] = {name: _unbounded(each) for name, each in kept["properties"].items()}
+    return kept
 
 
 def _count(tokens: object) -> int:

@@ -40,6 +40,8 @@ class CallBook(Protocol):
     def recall(self, key: str) -> Reply | None:
         """What came of this key, if it was ever reserved."""
 
+    def spent_micros(self, key_prefix: str) -> int: ...
+
     def reserve(self, claim: Claim) -> Reserved | Queued | Reply:
         """Durable before it returns. A Reply means that nothing may be sent."""
 
@@ -72,6 +74,9 @@ class MeteredModel:
         excess = counted - worst if outcome.usage or counted > reserved.micros else 0
         self._book.settle(key, reply, counted, excess)
         return reply
+
+    def spent_micros(self, key_prefix: str) -> int:
+        return self._book.spent_micros(f"{self._scope}/{key_prefix}")
 
     def _reserve(self, claim: Claim, model: str, deadline: float, keep_waiting: Callable[[], bool]) -> Reserved | Reply:
         while time.monotonic() < deadline and keep_waiting():

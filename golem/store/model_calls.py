@@ -46,6 +46,15 @@ class SqlCallBook:
                 connection.execute(update(calls).where(calls.c.key == key).values(due_at=now))
         return _lost(row.cost_micros)
 
+    def spent_micros(self, key_prefix: str) -> int:
+        """Only where a server overshot can a reply's cost differ from what the cap counts."""
+        # Not LIKE, which ignores case in SQLite.
+        ours = func.substr(calls.c.key, 1, len(key_prefix)) == key_prefix
+        with self._database.read() as connection:
+            usual = connection.scalar(select(func.sum(calls.c.cost_micros)).where(ours, calls.c.excess_micros <= 0))
+            overshot = connection.scalars(select(calls.c.reply).where(ours, calls.c.excess_micros > 0))
+            return int(usual or 0) + sum(decode(Reply, reply).cost_micros for reply in overshot)
+
     def reserve(self, claim: Claim) -> Reserved | Queued | Reply:
         with self._database.write() as connection:
             if not self._database.is_sqlite:  # where a write already excludes every other
@@ -57,6 +66,9 @@ class SqlCallBook:
             micros = _worst_micros(connection, claim, day)
             if reason := _objection(claim, micros, _spend(connection, day)):
                 return Reply(failure=reason, sent=False)
+            if micros > claim.budget_micros:
+                reason = f"the call could cost {_cost(claim, micros)}, and its budget is {_usd(claim.budget_micros)}"
+                return Reply(failure=reason, sent=False, over_budget=True)
             if micros and _awaits_first_bill(connection, claim, now):
                 return Queued()
             connection.execute(delete(calls).where(calls.c.day < day - KEPT_DAYS))
@@ -99,19 +111,22 @@ def _awaits_first_bill(connection: Connection, claim: Claim, now: float) -> bool
 
 
 def _objection(claim: Claim, micros: int, spend: Spend) -> str | None:
-    wary = " (its server has billed more than a request allowed)" if micros > claim.worst_micros else ""
     if spend.calls >= claim.daily_calls:
         return f"the limit of {claim.daily_calls:,} model calls a day is reached, until midnight UTC"
     if spend.micros + micros > claim.cap_micros:
         return (
-            f"the daily cap of {_usd(claim.cap_micros)} has no room for a call that could cost {_usd(micros)}{wary}; "
+            f"the daily cap of {_usd(claim.cap_micros)} has no room for a call that could cost {_cost(claim, micros)}; "
             f"{_usd(spend.micros)} is spent since midnight UTC"
         )
-    if micros > claim.budget_micros:
-        return f"the call could cost {_usd(micros)}{wary}, and its budget is {_usd(max(0, claim.budget_micros))}"
     return None
 
 
+def _cost(claim: Claim, micros: int) -> str:
+    return _usd(micros) + (
+        " (its server has billed more than a request allowed)" if micros > claim.worst_micros else ""
+    )
+
+
 def _usd(micros: int) -> str:
-    whole, _, part = decimal_text(micros, MICROS).partition(".")
+    whole, _, part = decimal_text(max(0, micros), MICROS).partition(".")
     return f"${whole}.{part:0<2}"

@@ -12,7 +12,7 @@ from golem.core.death.testament import Testament
 from golem.core.errors import IllegalTransition, ReasonerUnavailable, VenueUnavailable
 from golem.core.events.living import DeathStep, Died
 from golem.core.life import Life
-from golem.core.mind import inheritance, legacy
+from golem.core.mind import counsel, inheritance, legacy
 from golem.core.money import dollars, to_usd
 from golem.core.mortality import billing
 from golem.core.payloads import Stage, Step
@@ -81,6 +81,7 @@ def reflect(life: Life) -> None:
     testament = legacy.with_lessons(life, testament)
     if death.testament_checksum is None:  # a testament written again is not paid for again
         testament = replace(testament, review=_review(life, death.budget, testament))
+    counsel.settle_up(life)
     life.changes.testament = testament = testament.sealed()
     death.testament_checksum = testament.checksum
     _finish(life, death, Step.LEGACY, "Wrote its testament.")

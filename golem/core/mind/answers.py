@@ -82,9 +82,12 @@ def number(given: object, what: str, low: float, high: float) -> int | float:
 
 
 def choice(given: object, what: str, options: Collection[str]) -> str:
-    if not isinstance(given, str) or given not in options:
-        raise Nonsense(f"{what} cannot be {_quoted(given)}. It is one of: {', '.join(options)}")
-    return given
+    """Anthropic's structured outputs may change the case of an option."""
+    if isinstance(given, str):
+        for option in (given, given.lower()):
+            if option in options:
+                return option
+    raise Nonsense(f"{what} cannot be {_quoted(given)}. It is one of: {', '.join(options)}")
 
 
 def review_in(text: str) -> tuple[float, str]:
@@ -150,10 +153,6 @@ def _effect(given: object, known: Known) -> Effect:
 
 
 def _quoted(given: object) -> str:
-    return (
-        ascii(given[:40])
-        if isinstance(given, str)
-        else "a value of that kind"
-        if isinstance(given, list | dict)
-        else ascii(given)[:40]
-    )
+    if isinstance(given, list | dict):
+        return "a value of that kind"
+    return ascii(given[:40]) if isinstance(given, str) else ascii(given)[:40]

@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, TypeVar
 
-from golem.core.calendar import HOUR_S
 from golem.core.events.mind import ModelAnswered, ModelAsked
 from golem.core.life import Life
-from golem.core.mind import admission, answers, parameters, questions
+from golem.core.mind import admission, answers, parameters, questions, tidings
 from golem.core.mind.entries import Entry, Proposal
-from golem.core.mind.model import Question
+from golem.core.mind.model import Question, Reply
 from golem.core.mind.records import Episode
 from golem.core.money import to_usd
 from golem.core.mortality import billing
@@ -18,7 +17,7 @@ from golem.core.ports import Thought
 from golem.core.tiers import Tier
 
 _T = TypeVar("_T")
-_TELL_EVERY_S: Final = HOUR_S
+REPLAY_PATIENCE_S: Final = 240  # its market waits too, so only the timeout setting and a step's own limit bind
 
 
 @dataclass(slots=True)
@@ -29,7 +28,7 @@ class Sitting:
     name: str  # the same on every attempt at that step, and on no other step
     tier: Tier
     budget_micros: int
-    patience_s: float
+    patience_s: float  # on a live market
     keep_waiting: Callable[[], bool]
     partition: str = "llm"
     until_s: float = float("inf")  # nothing is asked after this time
@@ -50,19 +49,27 @@ class Sitting:
         life = self.life
         key = f"{life.state.identity.golem_id}/{self.name}/{purpose}"
         question = Question(key, self.tier, questions.SYSTEM, user, schema, 0, max_tokens, temperature)
+        trouble = None
         for attempt in range(1 + repairs):
-            if (text := self._send(purpose, question)) is None:
-                return None
+            if (reply := self._send(purpose, question)) is None:
+                break
+            if reply.over_budget:
+                tidings.unaffordable(life, purpose, reply.failure or "")
+                break
+            if reply.text is None:
+                trouble = reply.failure or "it gave no answer"
+                break
             try:
-                answer = read(text)
+                answer = read(reply.text)
             except answers.Nonsense as flaw:
                 trouble = f"its answer was refused, since {flaw}"
                 repair = f"{user}\nYour last answer was refused: {flaw}. Answer again."
                 question = replace(question, key=f"{key}/{attempt}", user=repair)
             else:
-                _note(life, None)
+                tidings.answered(life)
                 return answer
-        _note(life, trouble)
+        if trouble:
+            tidings.failed(life, trouble)
         return None
 
     def ask_for_rules(
@@ -90,24 +97,28 @@ class Sitting:
         past = admission.past_of(life)
         return [each for each in proposals or () if each.rule is None or past.score(each.rule).t > 0]
 
-    def _send(self, purpose: str, question: Question) -> str | None:
+    def _send(self, purpose: str, question: Question) -> Reply | None:
+        """None if nobody wants the reply. The port is asked even then, for what an earlier attempt has spent."""
         life = self.life
-        if life.ports.model is None or not self.keep_waiting() or life.state.estate.now_s > self.until_s:
+        if life.ports.model is None:
             return None
+        wanted = self.keep_waiting() and life.state.estate.now_s <= self.until_s
+        patience_s = REPLAY_PATIENCE_S if life.charter.market.is_replay else self.patience_s
         budget = min(self.budget_micros - self.spent_micros, affordable_micros(life, self.partition))
-        reply = life.ports.model.ask(
-            replace(question, budget_micros=max(0, budget)), self.patience_s, self.keep_waiting
-        )
-        life.state.mind.counsel.calls += reply.sent
+        question = replace(question, budget_micros=max(0, budget))
+        reply = life.ports.model.ask(question, patience_s if wanted else 0, self.keep_waiting)
         self.spent_micros += reply.cost_micros
-        _bill(life, reply.cost_micros, self.partition)
-        if reply.sent and life.verbose:
-            tokens, cost = reply.tokens_in + reply.tokens_out, to_usd(reply.cost_micros)
-            life.emit(ModelAsked(purpose, question.tier.name, len(question.user)))
-            life.emit(ModelAnswered(reply.model, tokens, cost, reply.failure or "answered"))
-        if reply.text is None and self.keep_waiting():
-            _note(life, reply.failure or "it gave no answer")
-        return reply.text
+        counsel = life.state.mind.counsel
+        # A stop-loss commits in the middle of a step, and so may have saved this bill before a crash.
+        if reply.sent and question.key not in counsel.billed_keys:
+            counsel.billed_keys = [*(key for key in counsel.billed_keys if f"/{self.name}/" in key), question.key]
+            counsel.calls += 1
+            _bill(life, reply.cost_micros, self.partition)
+            if life.verbose:
+                tokens, cost = reply.tokens_in + reply.tokens_out, to_usd(reply.cost_micros)
+                life.emit(ModelAsked(purpose, question.tier.name, len(question.user)))
+                life.emit(ModelAnswered(reply.model, tokens, cost, reply.failure or "answered"))
+        return reply if reply.text is not None or (wanted and self.keep_waiting()) else None
 
 
 def affordable_micros(life: Life, partition: str = "llm") -> int:
@@ -127,6 +138,13 @@ def pay_offline(life: Life, budget_micros: int) -> int:
     return cost
 
 
+def settle_up(life: Life) -> None:
+    """Bill the calls whose step was lost and never run again, as when a kill follows a crash."""
+    if life.ports.model is not None:
+        spent = life.ports.model.spent_micros(f"{life.state.identity.golem_id}/")
+        _bill(life, max(0, spent - life.state.mind.counsel.billed_micros), "legacy")
+
+
 def _bill(life: Life, micros: int, partition: str) -> None:
     """A server may claim more than it was allowed. Credit cannot go below nothing, but the real cost is shown whole."""
     if micros:
@@ -134,19 +152,6 @@ def _bill(life: Life, micros: int, partition: str) -> None:
         covered = (
             min(micros, state.credit.partitions[partition].remaining) if life.charter.mortality.metered else micros
         )
+        state.mind.counsel.billed_micros += micros
         state.meter.real += micros - covered
         billing.bill_thought(life, Thought("", covered, real=True), partition)
-
-
-def _note(life: Life, trouble: str | None) -> None:
-    counsel, now_s = life.state.mind.counsel, life.state.estate.now_s
-    counsel.failures += trouble is not None
-    counsel.trouble = trouble
-    if trouble is None and counsel.owes_good_news:
-        life.alert("model", "The language model answers again.", "info")
-        counsel.owes_good_news = False
-    elif trouble and trouble != counsel.told and (counsel.told_s is None or now_s >= counsel.told_s + _TELL_EVERY_S):
-        life.alert("model", f"The offline reasoner has taken over from the language model: {trouble.rstrip('.')}.")
-        counsel.told, counsel.told_s, counsel.owes_good_news = trouble, now_s, True
-    if trouble is None:
-        counsel.told = None

@@ -30,6 +30,7 @@ class Reply:
     tokens_in: int = 0
     tokens_out: int = 0
     sent: bool = True  # False if it was held back, by a cap or after a run of failures
+    over_budget: bool = False  # it was held back only because the question's own budget is too small
 
 
 class Model(Protocol):
@@ -37,5 +38,8 @@ class Model(Protocol):
         """Whatever the model or the network does wrong comes back as a failure, within `patience_s`.
 
         `keep_waiting` is called on this thread a few times a second. The call is given up once it returns False,
-        and whatever it raises passes through.
+        and whatever it raises passes through. A key that was sent before gets its reply again, even then.
         """
+
+    def spent_micros(self, key_prefix: str) -> int:
+        """What the questions whose keys begin so have cost, as far back as the adapter remembers."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from golem.core.heartbeat.escalation import Escalation
+from golem.core.heartbeat.guard import pulse_s
 from golem.core.life import Life
 from golem.core.mind import admission, answers, questions, retrieval
 from golem.core.mind.climbing import announce, put_on_trial
@@ -52,7 +53,8 @@ def by_model(life: Life, recalled: Sequence[Memory], intents: Sequence[Intent]) 
         return False
     signal = next((intent.reason for intent in intents if isinstance(intent, Buy | TargetExposure)), None)
     name, is_killed = f"tick/{heart.tick}", life.ports.journal.is_killed
-    sitting = Sitting(life, name, heart.escalation.tier, affordable_micros(life), PATIENCE_S, lambda: not is_killed())
+    patience_s = min(PATIENCE_S, pulse_s(life))
+    sitting = Sitting(life, name, heart.escalation.tier, affordable_micros(life), patience_s, lambda: not is_killed())
     answer = sitting.ask("a verdict", questions.review(life, recalled, signal), questions.REVIEW, answers.review_in)
     heart.cost_micros += sitting.spent_micros
     if answer:

@@ -20,6 +20,7 @@ class Habits:
     entry_share: float = 0.0  # of the capital, at the last entry signal
     gaps: dict[str, float] = field(default_factory=dict)  # the threats that the owner has been told of, and how bad
     banned: list[Rule] = field(default_factory=list)  # what the owner has deleted
+    disabled: list[str] = field(default_factory=list)  # ids. A rule may end, and be thought of again
     banned_prose: list[str] = field(default_factory=list)
     dream_month: int = 0
     dream_month_micros: int = 0
@@ -58,9 +59,11 @@ class Counsel:
 
     review_due: bool = False
     trouble: str | None = None
-    told: str | None = None  # the trouble that the owner last heard of
-    told_s: int | None = None
-    owes_good_news: bool = False
+    told: dict[str, int] = field(default_factory=dict)  # when the owner last heard of each kind of trouble
+    lasting: list[str] = field(default_factory=list)  # the kinds that they have heard of since the last answer
+    told_of_budget: bool = False
+    billed_keys: list[str] = field(default_factory=list)  # of the last step that asked
+    billed_micros: int = 0
     calls: int = 0
     failures: int = 0
 
