@@ -16,6 +16,7 @@ from golem.markets.live import Feed, LiveMarket
 from golem.markets.replay import ReplayMarket
 from golem.markets.synthetic import SyntheticFeed
 from golem.reasoners.offline import OfflineReasoner
+from golem.store.index import QdrantIndex
 from golem.strategies.host import Host
 from golem.strategies.watchdog import Watch
 from golem.venues.paper import PaperVenue, Wallets
@@ -52,4 +53,6 @@ def wire(
     watched: Market = market
     if isinstance(market, LiveMarket):
         watched = PrimedMarket(market, charter, lambda: 0 if state.estate.strategy.fault else host.history_wanted())
-    return Life(charter, state, windows, Ports(watched, venue, OfflineReasoner(), host, journal, model))
+    # Offline, what a replay recalls would be read by nobody. Its explanations search when they are asked for.
+    index = QdrantIndex(charter.name) if charter.llm or not charter.market.is_replay else None
+    return Life(charter, state, windows, Ports(watched, venue, OfflineReasoner(), host, journal, model, index))

@@ -17,6 +17,7 @@ from golem.control.vigil import is_stack_down, silence_s
 from golem.core.calendar import duration_text
 from golem.core.errors import ClusterUnavailable, GolemError
 from golem.core.money import to_usd
+from golem.store.qdrant_server import QdrantUnavailable
 from golem.store.schema import FORMATS
 
 LOW_DISK_BYTES: Final = 200 * 2**20
@@ -121,6 +122,16 @@ def _model(settings: Settings) -> Verdict:
     return "ok", detail
 
 
+def _index(settings: Settings) -> Verdict:
+    if (server := settings.qdrant) is None:
+        return "ok", "in each process's memory"
+    try:
+        server.check()
+    except QdrantUnavailable as failure:
+        return "problem", f"{failure} Golems go on, and search in memory."
+    return "ok", "the Qdrant server answers"
+
+
 _CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
     "home": _home,
     "database": _database,
@@ -128,4 +139,5 @@ _CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
     "stack": _stack,
     "golems": _golems,
     "model": _model,
+    "index": _index,
 }

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from golem.core.errors import BadInput
 from golem.core.money import to_micros
 from golem.reasoners.model_config import DAILY_CALLS, TIMEOUT_S, ModelConfig, Provider, Tariff
+from golem.store.qdrant_server import QdrantServer
 
 _Price = Annotated[float | None, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 _ModelName = Annotated[str | None, Field(max_length=200)]
@@ -56,6 +57,10 @@ class Settings(BaseSettings):
     llm_daily_cap_usd: float | None = Field(default=None, ge=0, le=1_000_000, allow_inf_nan=False)
     llm_daily_calls: int = Field(default=DAILY_CALLS, ge=0, le=100_000)
 
+    qdrant_url: SecretStr | None = None  # None is qdrant-client's local mode
+    qdrant_api_key: SecretStr | None = None
+    embedding_folder: Path | None = None
+
     steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
 
@@ -96,6 +101,24 @@ class Settings(BaseSettings):
         return ModelConfig(
             url, tuple(tariffs), provider, key, self.llm_timeout_seconds, cap, self.llm_daily_calls, assumed
         )
+
+    @property
+    def qdrant(self) -> QdrantServer | None:
+        """Like `llm`, it raises BadInput only when asked for."""
+        if self.qdrant_url is None:
+            return None
+        url = self.qdrant_url.get_secret_value().strip()
+        key = self.qdrant_api_key.get_secret_value().strip() if self.qdrant_api_key else ""
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in url
+        except ValueError:
+            usable = False
+        if not usable or "@" in parts.netloc:
+            raise BadInput("GOLEM_QDRANT_URL is not an address like http://localhost:6333, with no login in it.")
+        if not (key.isascii() and key.isprintable()):
+            raise BadInput("GOLEM_QDRANT_API_KEY holds a character that a header cannot carry. Copy the key again.")
+        return QdrantServer(url, key or None)
 
     def _price(self, name: str, tier: str) -> float | None:
         own: float | None = getattr(self, f"llm_{name}_{tier}")

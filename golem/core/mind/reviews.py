@@ -37,6 +37,8 @@ def recall(life: Life) -> list[Memory]:
         return []
     mind, now_s = life.state.mind, life.state.estate.now_s
     found = index.nearest(life.windows.grimoire, situation(life.windows.tape.latest()), retrieval.FETCHED)
+    # What it has just written about this very tick would always be the nearest.
+    found = [pair for pair in found if isinstance(pair[0], Entry) or pair[0].tick < life.state.heartbeat.tick]
     kept = retrieval.best(found, now_s, daimon_of(life).published.pad, [sign == "+" for sign in mind.retrieved])
     signs = "".join("+" if retrieval.is_pleasant(memory.pad) else "-" for memory in kept)
     mind.retrieved = (mind.retrieved + signs)[-retrieval.CONTRARY_WINDOW :]
