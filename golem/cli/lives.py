@@ -43,7 +43,8 @@ def run(
     save_report = partial(reporting.save_stored_report, path=report)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         result, closed = run_to_end(flags, pace, fresh, narrate=not as_json, when_stopped=save_report, yes=yes)
-    reporting.finish(result, closed, trades, as_json, partial(save_report, result.name))
+    rules = reporting.stored_rules(result.name)
+    reporting.finish(result, closed, trades, as_json, partial(save_report, result.name), rules)
     suggest_next_steps(flags, as_json or trades is not None)
 
 
@@ -60,6 +61,7 @@ def backtest(
     """Live the same lineage in a plain loop, storing nothing."""
     from golem.cli import output, prompting, reporting
     from golem.lab.counselled import backtest_as_asked
+    from golem.lab.lessons import rules_of
 
     reporting.check_outputs(trades, report, flags)
     if dry_run:
@@ -70,7 +72,7 @@ def backtest(
         reporting.note_gaps(plan)
         tested = backtest_as_asked(plan, output.note)
     save_report = partial(reporting.save_report, tested, report) if report else None
-    reporting.finish(tested.result, tested.trades, trades, as_json, save_report)
+    reporting.finish(tested.result, tested.trades, trades, as_json, save_report, rules_of(tested))
 
 
 @app.command()
@@ -100,7 +102,8 @@ def create(
     if is_stack_down(settings):
         raise BadInput("The stack is not running. Start it with golem up --detach, or use golem run.")
     if pace is None:
-        pace = CREATED_SYNTHETIC_PACE if plan.charter.market.kind.startswith("synthetic") else 0
+        market = plan.charter.market
+        pace = CREATED_SYNTHETIC_PACE if market.is_replay and market.kind != "file" else 0
     lineage = founding.found(open_database(settings), plan, pace)
     reporting.note_gaps(plan)
     try:

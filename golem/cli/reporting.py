@@ -21,6 +21,7 @@ from golem.core.charter import Charter
 from golem.core.errors import BadInput
 from golem.core.results import Result
 from golem.core.trading.positions import Trade
+from golem.lab.lessons import RuleLife
 from golem.lab.trades_csv import write_trades
 
 if TYPE_CHECKING:
@@ -110,12 +111,22 @@ def save_stored_report(name: str, path: Path | None) -> None:
         save_report(stored_history(open_database(load_settings()), name), path)
 
 
+def stored_rules(name: str) -> list[RuleLife] | None:
+    from golem.control.home import open_database
+    from golem.control.settings import load_settings
+    from golem.lab.report.stored import rules_in
+
+    with open_database(load_settings()).read() as connection:
+        return rules_in(connection, name)
+
+
 def finish(
     result: Result,
     trades: Sequence[Trade],
     trades_file: Path | None,
     as_json: bool,
     report: Callable[[], None] | None = None,
+    rules: Sequence[RuleLife] | None = None,
 ) -> None:
     if trades_file:
         write_trades(trades_file, trades)
@@ -126,7 +137,7 @@ def finish(
         if as_json:
             output.show_json(result)
         else:
-            output.show(*result_screen(result))
+            output.show(*result_screen(result, rules))
     failures = [
         f"NOT CLOSED: {left.size} {left.asset}: {left.why}." for left in result.still_held if left.requires_manual_close
     ]

@@ -19,7 +19,7 @@ from golem.control import commands, founding, inspection
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
 from golem.control.stack.supervisor import Supervisor, workflow_url
-from golem.core.charter import Charter
+from golem.core.charter import Charter, MarketChoice
 from golem.core.errors import BadInput, ClusterUnavailable
 from golem.core.results import Result
 from golem.core.trading.positions import Trade
@@ -27,6 +27,13 @@ from golem.store.database import Database, StoreUnavailable
 from golem.store.lineages import Lineage
 
 SYNTHETIC_PACE: Final = 50  # plays the default 120 days of hourly candles in about a minute
+PLANTED_PACE: Final = 250  # and 60 days of 5-minute ones in a little more
+# A fast strategy gives a rule its trials soon, and this credit ends the first life with time left for the second.
+TOUR: Final = LifeFlags(market="synthetic:crowd:3", end="2024-02-12", credit=18, settings=["fast=2", "slow=5"])
+TOUR_WORDS: Final = (
+    "This market is made up, with a strong edge planted in it that the strategy knows nothing of. Watch the Golem look "
+    "for it: a rule may change trades only once its evidence, from trials on candles that it had not seen, reaches 400."
+)
 REFRESH_S: Final = 0.25
 LINGER_S: Final = 5
 INTERRUPTED: Final = 130
@@ -48,6 +55,8 @@ def run_to_end(
     else:
         if not is_new:
             output.note(f"Resuming {lineage.name} where it stopped.")
+        elif narrate and flags == LifeFlags():
+            output.show(TOUR_WORDS, "")
         with stop_requests() as stop, supervising(settings, database) as supervisor:
             supervisor.wait_until_ready(stop.is_set)
             _watch(settings, database, supervisor, lineage, stop, narrate, is_new)
@@ -100,6 +109,9 @@ def warn_of_unwatched(database: Database, say: Callable[[str], None]) -> None:
 
 
 def stored_charter(flags: LifeFlags) -> Charter | None:
+    """What golem run would live, where the flags do not spell it out."""
+    if flags == LifeFlags():
+        return TOUR.plan().charter
     known = None if flags.describes_a_lineage else _named_alone(open_database(load_settings()), flags)
     return known.charter if known else None
 
@@ -114,18 +126,23 @@ def _lineage_for(
     if known := _named_alone(database, flags):
         found = founding.again(database, known, pace) if fresh else founding.Founding(known, is_new=False)
     else:
-        plan = prompting.confirmed_plan(flags, yes)
+        is_bare = flags == LifeFlags()
+        plan = prompting.confirmed_plan(TOUR if is_bare else flags, yes)
         reporting.note_gaps(plan)
-        usual_pace = SYNTHETIC_PACE if plan.charter.market.kind == "synthetic" else 0
-        found = founding.found_or_find(
-            database, plan, usual_pace if pace is None else pace, fresh or flags == LifeFlags()
-        )
+        pace_asked = _usual_pace(plan.charter.market) if pace is None else pace
+        found = founding.found_or_find(database, plan, pace_asked, fresh or is_bare)
         _check_same_use_of_model(plan, found.lineage)
     if not found.is_new and pace is not None:
         founding.set_pace(database, found.lineage, pace)
     if found.is_new and flags.name and found.lineage.name != flags.name:
         output.note(f"{flags.name} keeps its record. This run is named {found.lineage.name}.")
     return found.lineage, found.is_new
+
+
+def _usual_pace(market: MarketChoice) -> float:
+    if not market.is_replay or market.kind == "file":
+        return 0
+    return SYNTHETIC_PACE if market.kind == "synthetic" else PLANTED_PACE
 
 
 def _check_same_use_of_model(plan: Plan, lineage: Lineage) -> None:

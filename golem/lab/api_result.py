@@ -15,6 +15,7 @@ from golem.core.results import Result
 from golem.core.trading.positions import Trade
 from golem.lab.backtest import Backtest
 from golem.lab.equity import equity_curve
+from golem.lab.lessons import RuleLife, rules_of
 from golem.strategies.base import Strategy
 
 
@@ -46,6 +47,11 @@ class BacktestResult(Result):
         """What `golem backtest --json` prints."""
         return asdict(self._tested.result)
 
+    @property
+    def rules(self) -> list[RuleLife]:
+        """Every rule that was put on trial, with its life. Those that change trades come first."""
+        return rules_of(self._tested) or []
+
     def trades_frame(self) -> Any:
         """A pandas DataFrame with the columns of `--trades`."""
         return _frame(self.round_trips, RoundTrip._fields)
@@ -75,6 +81,8 @@ class BacktestResult(Result):
         for label, tally in (("Skipped", self.skipped_signals), ("Cut", self.clipped_signals)):
             if tally:
                 rows[label] = "; ".join(f"{count:,}: {reason}" for reason, count in tally.items())
+        if tried := [life for life in self.rules if life.changes_trades]:
+            rows["Learned"] = f"{sum(bool(life.proofs) for life in tried):,} of {len(tried):,} rules proved; see .rules"
         title = f"Backtest of {self.strategy}{f' ({values})' if values else ''}{', plain' if self.plain else ''}"
         return "\n".join([title, *(f"  {label:<9} {text}" for label, text in rows.items())])
 

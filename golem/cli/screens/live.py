@@ -1,5 +1,6 @@
 """The view of a running lineage: its story scrolls by, and on a terminal a panel stays below it."""
 
+import time
 from typing import Final, Self
 
 from rich.console import Group, RenderableType
@@ -11,31 +12,17 @@ from rich.text import Text
 
 from golem.cli import output
 from golem.cli.screens import status as status_screen
-from golem.cli.screens.records import event_line
+from golem.cli.screens.feed import STYLES, Feed
+from golem.cli.screens.thinking import mind_rows
 from golem.control import inspection
 from golem.control.settings import Settings
 from golem.control.stack.supervisor import workflow_url
-from golem.core.events import living, trading
+from golem.core.events import living
 from golem.core.events.event import Envelope
 from golem.store.database import Database
 from golem.store.lineages import Lineage
+from golem.store.memories import load_grimoire
 
-_STYLES: Final = {
-    living.Created.type: "bold cyan",
-    living.DeathBegan.type: "bold magenta",
-    living.DeathStep.type: "magenta",
-    living.Died.type: "bold magenta",
-    living.ProvisioningTrouble.type: "yellow",
-    living.CreditWarning.type: "yellow",
-    living.Senescence.type: "yellow",
-    living.Spared.type: "yellow",
-    living.Downtime.type: "dim",
-    trading.OwnerAlert.type: "yellow",
-    trading.StopHit.type: "yellow",
-    trading.SignalCut.type: "dim",
-    trading.CommandAnswered.type: "cyan",
-    trading.Traded.type: "",
-}
 RECAP_EVENTS: Final = 5  # shown of what happened before a resumed run
 
 
@@ -47,7 +34,8 @@ class Narrator:
         self._database = database
         self._lineage = lineage
         self._silent = silent
-        self._events = inspection.EventReader(database, lineage.name, _STYLES.keys())
+        self._events = inspection.EventReader(database, lineage.name, STYLES.keys())
+        self._feed = Feed(lineage.charter.market.is_replay)
         self._newest = None if from_birth else RECAP_EVENTS
         self._console = output.console()
         self._live = Live(console=self._console, auto_refresh=False, transient=True)
@@ -62,14 +50,15 @@ class Narrator:
     def __exit__(self, *failure: object) -> None:
         self._live.stop()
         if not self._silent:
+            self._print([*self._feed.flush()])
             output.say("")
 
     def refresh(self) -> None:
         if not self._silent:
-            lines = [line for found in self._events.read(self._newest) for line in self._lines(*found)]
+            news = self._events.read(self._newest)
             self._newest = None
-            if lines:
-                self._console.print(Text("\n").join(lines), soft_wrap=True)
+            sums = [*self._feed.pass_time(time.monotonic())]
+            self._print([*sums, *(line for found in news for line in self._lines(*found))])
         if self._has_panel:
             self._live.update(self._panel(inspection.status(self._database, self._lineage.name)), refresh=True)
         elif (trouble := inspection.trouble(self._database, self._lineage.name)) != self._trouble:
@@ -77,13 +66,13 @@ class Narrator:
             if trouble:
                 output.note(trouble)
 
+    def _print(self, lines: list[Text]) -> None:
+        if lines:
+            self._console.print(Text("\n").join(lines), soft_wrap=True)
+
     def _lines(self, golem_id: str, envelope: Envelope) -> list[Text]:
         event = envelope.event
-        style = _STYLES[event.type]
-        if isinstance(event, trading.Traded) and event.pnl is not None:
-            style = "green" if event.pnl >= 0 else "red"
-        short_id = golem_id.removeprefix(f"{self._lineage.name}-")
-        lines = [Text(output.printable(event_line(short_id, envelope)), style)]
+        lines = [*self._feed.tell(golem_id.removeprefix(f"{self._lineage.name}-"), envelope)]
         if isinstance(event, living.Created) and event.generation and (url := workflow_url(self._settings, golem_id)):
             lines.append(Text(f"{'':18}{url}", "dim"))
         return lines
@@ -91,6 +80,10 @@ class Narrator:
     def _panel(self, status: inspection.Status) -> RenderableType:
         snapshot, total = status.snapshot, self._lineage.charter.market.candles
         rows = [*status_screen.money_rows(snapshot), *status_screen.life_rows(snapshot)]
+        if (learning := self._lineage.charter.learning) != "off":
+            with self._database.read() as connection:
+                grimoire = load_grimoire(connection, snapshot.identity.golem_id, only=("entries",))
+            rows += mind_rows(status.golem.state, grimoire.entries, learning)
         if total:
             seen = status.golem.state.estate.performance.candles
             progress = Table.grid(padding=(0, 1))

@@ -10,15 +10,40 @@ from golem.cli.screens.plan import costs_text, strategy_text
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars
 from golem.core.results import Generation, Result
+from golem.lab.lessons import RuleLife, evidence_text
 
 GENERATIONS_SHOWN = 12
+RULES_SHOWN = 3
 
 
 def tally_text(tally: Mapping[str, int]) -> str:
     return "; ".join(f"{count:,} ({reason})" for reason, count in tally.items())
 
 
-def result_screen(result: Result) -> list[RenderableType]:
+def learned_text(rules: Sequence[RuleLife]) -> str:
+    trading = [life for life in rules if life.changes_trades]
+    proved = [life for life in trading if life.proofs]
+    lines = []
+    for life in proved[:RULES_SHOWN]:
+        proofs = " and ".join(f"g{move.generation} in {move.trials:,} trials" for move in life.proofs[-2:])
+        since = "" if life.fate == "proved" else f"; at the end, {life.fate}"
+        lines.append(f"{life.sentence} Proved by {proofs}{since}.")
+    if len(proved) > RULES_SHOWN:
+        lines.append(f"And {len(proved) - RULES_SHOWN:,} more, which --report lists.")
+    if proved:
+        lines.append(f"{len(proved):,} of {len(trading):,} rules tried on trades proved out.")
+    elif trading:
+        best = f"the best evidence at the end was {evidence_text(trading[0].evidence)}, and proof takes 400"
+        lines.append(f"No rule that changes trades proved itself: of {len(trading):,} tried, {best}.")
+    else:
+        lines.append("No rule that changes trades proved itself: none was put on trial.")
+    if forecasts := sum(bool(life.proofs) for life in rules if not life.changes_trades):
+        lines[-1] += f" Forecasts proved, which change no trade: {forecasts:,}."
+    return "\n".join(lines)
+
+
+def result_screen(result: Result, rules: Sequence[RuleLife] | None = None) -> list[RenderableType]:
+    """`rules` is None where learning was off."""
     sharpe = "" if result.sharpe is None else f", Sharpe {result.sharpe:.2f}"
     rows: list[tuple[str, RenderableType]] = [
         ("Result of", f"{strategy_text(result.strategy, result.parameters)}{', plain' if result.plain else ''}"),
@@ -38,24 +63,28 @@ def result_screen(result: Result) -> list[RenderableType]:
     for label, tally in (("Skipped", result.skipped_signals), ("Cut down", result.clipped_signals)):
         if tally:
             rows.append((label, tally_text(tally)))
+    if rules is not None:
+        rows.append(("Learned", learned_text(rules)))
     rows += [("Still held", f"{left.size} {left.asset}: {left.why}") for left in result.still_held]
     rows.append(("Digest", result.digest))
     if result.plain:
         return [facts(rows)]
     earlier = len(result.generations) - GENERATIONS_SHOWN
     heading = [f"The last {GENERATIONS_SHOWN} of {len(result.generations)} generations:"] if earlier > 0 else []
-    return [facts(rows), "", *heading, generations_table(result.generations[-GENERATIONS_SHOWN:])]
+    return [facts(rows), "", *heading, generations_table(result.generations[-GENERATIONS_SHOWN:], rules is not None)]
 
 
-def generations_table(generations: Sequence[Generation]) -> RenderableType:
+def generations_table(generations: Sequence[Generation], learns: bool = False) -> RenderableType:
     rows = [
         (
             each.id,
             each.born[:10],
             f"{each.ticks:,}",
             signed(dollars(each.pnl), each.pnl),
+            *(f"{count:,}" for count in (each.dreams, each.promoted, each.inherited) if learns),
             IN_WORDS[each.cause] if each.cause else f"({each.lifecycle})",
         )
         for each in generations
     ]
-    return table(("Golem", "Born", ">Ticks", ">Profit", "Cause of death"), rows)
+    mind = (">Dreams", ">Promoted", ">Inherited") if learns else ()
+    return table(("Golem", "Born", ">Ticks", ">Profit", *mind, "Cause of death"), rows)

@@ -76,8 +76,8 @@ def _search_rows(found: Findings) -> list[tuple[str, RenderableType]]:
         more = ", ..." if len(found.faults) > FAULTS_SHOWN else ""
         listed = "; ".join(_values(fault.values) for fault in found.faults[:FAULTS_SHOWN])
         rows.append(("Faulted", f"{len(found.faults):,}, not ranked: {listed}{more}\n{found.faults[0].why}"))
-    if found.mortality_skipped:
-        rows.append(("Left out", "mortality and the mind, which change no trade; the winner was checked with them"))
+    mortality = "; and mortality, which changes no trade" if found.mortality_skipped else ""
+    rows.append(("Left out", f"learning, as with --no-learning{mortality}"))
     return rows
 
 

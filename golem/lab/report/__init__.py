@@ -11,7 +11,7 @@ __all__ = ["report_html", "write_report"]
 
 
 def report_html(run: Backtest | History) -> str:
-    """Unless the run was plain, this lives the candles once more, to draw the strategy without a mind."""
+    """Unless learning was off, this lives the candles once more, to draw a twin without it."""
     return page_of(history_of(run) if isinstance(run, Backtest) else run)
 
 

@@ -1,11 +1,14 @@
 """What the page's script draws: long lines thinned, and numbers rounded, so that the file stays small."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+from statistics import fmean
 from typing import Final
 
+from golem.core.calendar import HOUR_S
 from golem.core.death.record import IN_WORDS
 from golem.core.events.living import ClocksRead
+from golem.core.events.mind import DreamEnded, MoodChanged
 from golem.core.money import UNITS, to_usd
 from golem.core.trading.orders import Side
 from golem.core.trading.positions import Trade
@@ -15,6 +18,10 @@ from golem.lab.report.history import History
 POINTS: Final = 12_000  # on a chart; a year of hourly candles is drawn whole
 TRADES: Final = 5_000  # the newest, in the table and on the price
 DEATHS: Final = 1_000
+MOOD_POINTS: Final = 400
+MOOD_STEP_S: Final = 6 * HOUR_S
+PROOFS: Final = 200
+DREAMS: Final = 1_000
 
 
 def kept_places(lines: Sequence[Sequence[float]], most: int = POINTS) -> list[int]:
@@ -50,6 +57,10 @@ def chart_data(history: History, curves: Curves) -> dict[str, object]:
         "firstTrade": len(history.trades) - len(trades) + 1,
         "trades": [_trade_row(trade) for trade in trades],
         "vitality": None if history.charter.plain else _vitality(history),
+        "proofs": _proofs(history),
+        "vetoes": [time_s for time_s, _ in history.vetoes[-TRADES:]],
+        "dreams": [time_s for time_s, _ in history.told(DreamEnded)[-DREAMS:]],
+        "mood": _mood(history),
         "deaths": [
             [death.time_s, round(death.final_vitality, 3), name, IN_WORDS[death.cause]] for name, death in deaths
         ],
@@ -95,6 +106,25 @@ def _vitality(history: History) -> list[list[float]] | None:
     columns = list(zip(*rows, strict=True))
     kept = kept_places(columns[1:])
     return [[round(column[place], 3) for place in kept] for column in columns] if len(rows) > 1 else None
+
+
+def _proofs(history: History) -> list[tuple[int, str, str]]:
+    """When each rule that changes trades gained or lost its proof."""
+    lives = (life for life in history.rules or () if life.changes_trades)
+    moves = ((move.time_s, move.move, life.sentence) for life in lives for move in life.moves)
+    return sorted(each for each in moves if each[1] in ("promoted", "demoted"))[-PROOFS:]
+
+
+def _mood(history: History) -> list[list[float]] | None:
+    """Times, and the means of pleasure, arousal and dominance. Each trade stirs them, so single readings are noise."""
+    if len(moods := history.told(MoodChanged)) < 2:
+        return None
+    step_s = max(MOOD_STEP_S, (moods[-1][0] - moods[0][0]) // (MOOD_POINTS - 1) + 1)
+    rows = []
+    for _, group in groupby(moods, lambda each: (each[0] - moods[0][0]) // step_s):
+        times, pads = zip(*((time_s, mood.pad) for time_s, mood in group), strict=True)
+        rows.append([times[-1], *(round(fmean(axis), 2) for axis in zip(*pads, strict=True))])
+    return [list(column) for column in zip(*rows, strict=True)]
 
 
 def _trade_row(trade: Trade) -> list[object]:

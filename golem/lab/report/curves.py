@@ -1,4 +1,4 @@
-"""The lines of a report, at full detail: prices, the capital's growth, and the same strategy without a mind."""
+"""The lines of a report, at full detail: prices, the capital's growth, and that of a twin that does not learn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +14,7 @@ from golem.core.trading.orders import Side
 from golem.lab.backtest import backtest
 from golem.lab.equity import equity_curve
 from golem.lab.report.history import History
+from golem.lab.tuning.trial import mortality_trades
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,18 +87,21 @@ def _mindless(history: History, bars: list[Candle], growth: list[float]) -> tupl
     charter = history.charter
     if not charter.market.is_replay:
         return None, "A live run dealt at quotes that cannot be played again."
-    if charter.plain and history.has_ended and not history.commands and len(bars) > len(history.candles):
+    twin = replace(charter, learning="off", llm=False)
+    if twin == charter and history.has_ended and not history.commands:
         return growth, ""
-    terms = replace(charter.mortality, immortal=True, strict=False, metered=False, respawns=None)
-    twin = replace(charter, mortality=terms, credit_micros=0, learning="off")
     # One candle more, where there is one, or the twin would sell out on the last that is drawn.
     read = sum(candle.time_s < history.end_s for candle in history.candles)
     try:
-        tested = backtest(Plan(twin, history.candles[: read + 1], seeded_secret(charter.seed), named=False))
+        plan = Plan(twin, history.candles[: read + 1], seeded_secret(charter.seed), named=False)
+        tested = backtest(plan, mindful=mortality_trades(twin))
     except GolemError as failure:
         return None, f"It could not be run again: {failure}"
     if (
         fault := tested.result.provisioning_error or tested.result.strategy_fault
     ) and not history.result.strategy_fault:
         return None, f"It failed when it was run again: {fault.strip().splitlines()[-1]}"
-    return _growth(tested.entries, bars), ""
+    line, estate = _growth(tested.entries, bars), tested.states[-1].estate
+    if estate.now_s <= history.end_s:
+        line[-1] = estate.performance.growth
+    return line, ""

@@ -2,20 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, TypeVar
 
 from golem.core.candles import Candle
 from golem.core.charter import Charter
-from golem.core.events.event import Envelope
+from golem.core.events.event import Envelope, Event
 from golem.core.events.living import ClocksRead
+from golem.core.events.mind import Decided, DreamEnded, DreamInterrupted, MoodChanged
 from golem.core.events.trading import CommandAnswered
 from golem.core.results import Result
 from golem.core.state import GolemState
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
 from golem.lab.backtest import Backtest
+from golem.lab.lessons import MOVE_TYPES, RuleLife, rules_of
 
-EVENT_TYPES: Final = (ClocksRead.type, CommandAnswered.type)
+_KINDS: Final = (ClocksRead, CommandAnswered, Decided, DreamEnded, DreamInterrupted, MoodChanged)
+EVENT_TYPES: Final = (*(kind.type for kind in _KINDS), *MOVE_TYPES)
+_E = TypeVar("_E", bound=Event)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,7 @@ class History:
     entries: Sequence[Entry]
     trades: Sequence[Trade]
     candles: Sequence[Candle]  # all of a replay's, read or not; of a live market, those that could be fetched
+    rules: Sequence[RuleLife] | None = None  # None if learning was off
 
     @property
     def end_s(self) -> int:
@@ -38,11 +43,24 @@ class History:
 
     @property
     def commands(self) -> list[tuple[int, CommandAnswered]]:
-        found = (each for life in self.events for each in life)
-        return [(each.time_s, each.event) for each in found if isinstance(each.event, CommandAnswered)]
+        return self.told(CommandAnswered)
+
+    @property
+    def vetoes(self) -> list[tuple[int, list[str]]]:
+        """The time of each entry that rules stopped, and their ids."""
+        fired = (
+            (time_s, [rule.id for rule in decided.rules if rule.standing == "acted" and not rule.factor])
+            for time_s, decided in self.told(Decided)
+        )
+        return [(time_s, ids) for time_s, ids in fired if ids]
+
+    def told(self, kind: type[_E]) -> list[tuple[int, _E]]:
+        return [(each.time_s, each.event) for life in self.events for each in life if isinstance(each.event, kind)]
 
 
 def history_of(tested: Backtest) -> History:
     events = [[each for each in journal.events if each.event.type in EVENT_TYPES] for journal in tested.journals]
-    plan = tested.plan
-    return History(plan.charter, tested.result, tested.states, events, tested.entries, tested.trades, plan.candles)
+    plan, rules = tested.plan, rules_of(tested)
+    return History(
+        plan.charter, tested.result, tested.states, events, tested.entries, tested.trades, plan.candles, rules
+    )

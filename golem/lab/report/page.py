@@ -6,7 +6,7 @@ from base64 import b64encode
 from importlib.resources import files
 from string import Template
 
-from golem.lab.report import headline, sections
+from golem.lab.report import headline, mind, sections
 from golem.lab.report.chart_data import chart_data
 from golem.lab.report.curves import curves_of
 from golem.lab.report.history import History
@@ -26,6 +26,8 @@ def page_of(history: History) -> str:
         price_note=sections.price_note(history, curves),
         drawdown_note=sections.drawdown_note(curves),
         generations=sections.generations(history),
+        mind=mind.summary(history, curves),
+        rules=mind.rules(history),
         months=sections.months(curves),
         costs=sections.costs(history),
         signals=sections.signals(history),

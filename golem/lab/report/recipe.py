@@ -49,6 +49,8 @@ def _life(charter: Charter) -> dict[str, object]:
         "strict_mortality": terms.strict,
         "auto_respawn": True if terms.respawns is None else terms.respawns,
         "learning": charter.learning,
+        "dreams": charter.dreams,
+        **({"llm": charter.llm} if charter.llm == charter.market.is_replay else {}),  # where it is not the default
         "disposition": charter.disposition,
         "base_interval_seconds": charter.base_interval_s,
         "max_daily_cost_usd": to_usd(charter.daily_cap_micros),

@@ -27,12 +27,9 @@ FULL_TINT_GAIN: Final = 0.2
 
 
 def equity_note(history: History, curves: Curves) -> Html:
-    words = (
-        "“Without a mind” is the same strategy, stops and limits, with no mortality and no owner's commands. "
-        "No Golem has a mind yet. "
-    )
+    words = "“Without a mind” is its twin: the same settings, with learning off, no model and no owner's commands. "
     if curves.mindless is None:
-        words = f"The same strategy without a mind is not drawn. {curves.why_no_mindless}"
+        words = f"Its twin without a mind is not drawn. {curves.why_no_mindless}"
     elif curves.mindless_coincides:
         words += "Here the two lines coincide."
     else:
@@ -121,6 +118,7 @@ def generations(history: History) -> Html:
             IN_WORDS[each.cause] if each.cause else f"alive ({each.lifecycle})",
             signed(dollars(each.pnl), each.pnl),
             dollars(each.credit_spent),
+            *(f"{count:,}" for count in (each.dreams, each.promoted, each.inherited)),
         )
         for each in every[-ROWS:]
     ]
@@ -129,7 +127,7 @@ def generations(history: History) -> Html:
     if history.charter.mortality.immortal:
         words += " It is immortal: its clocks run, but cannot end it."
     title = f"Each generation ({len(every):,})" if len(every) <= ROWS else f"The last {ROWS} generations"
-    listed = table(("Golem", "Born", "Died", "Cause", ">Profit", ">Credit"), rows)
+    listed = table(("Golem", "Born", "Died", "Cause", ">Profit", ">Credit", ">Dreams", ">Promoted", ">Inherited"), rows)
     return joined([note(words), tag("details", tag("summary", title), listed)])
 
 
@@ -143,6 +141,8 @@ def settings(history: History) -> Html:
     parts = [facts([("Lineage", charter.name), *((label, tag("code", value)) for label, value in hashes if value)])]
     if not charter.market.is_replay:
         how = "A live run cannot be repeated. golem run --manifest FILE starts another with these settings."
+    elif charter.llm:
+        how = "golem backtest --manifest FILE asks the model again, and other answers would give another digest."
     elif history.commands or not history.has_ended:
         how = (
             "golem backtest --manifest FILE runs these settings to the end with no commands, so its digest will differ."

@@ -4,7 +4,7 @@ import hashlib
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import itemgetter
 
@@ -24,7 +24,7 @@ _RUIN = 1e-12  # a logarithm needs something left
 class Job:
     charter: Charter
     edges: tuple[int, ...]  # the places where its spans begin and end. It is given no candle past the last
-    whole_life: bool = False  # run the mind and mortality even where they can change no trade
+    whole_life: bool = False  # run mortality even where it can change no trade
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,8 @@ def mortality_trades(charter: Charter) -> bool:
 
 
 def run_trial(job: Job, candles: Sequence[Candle]) -> Outcome:
-    charter, candles = job.charter, candles[: job.edges[-1]]
+    """Learning is always off: a rule that mended a poor setting would get that setting the credit."""
+    charter, candles = replace(job.charter, learning="off"), candles[: job.edges[-1]]
     plan = Plan(charter, candles, seeded_secret(charter.seed), named=False)
     tested = backtest(plan, mindful=job.whole_life or mortality_trades(charter))
     entries = [entry for journal in tested.journals for entry in journal.entries]

@@ -1,4 +1,4 @@
-// The four charts.
+// The charts.
 const lines = data.lines;
 const NEAR_PX = 8;
 const inView = (timeS) => timeS >= view.min && timeS <= view.max;
@@ -17,6 +17,28 @@ function moneyScale() {
   };
   // uPlot's own log scale has ticks only at round digits, and so none on a narrow range.
   return logScale.checked ? { distr: 100, fwd: (value) => Math.log(value || 0.01), bwd: Math.exp, range } : { range };
+}
+
+function paintProofs(chart, x, y) {
+  const [{ ctx }, size] = [chart, 7 * uPlot.pxRatio];
+  ctx.strokeStyle = colour("card");
+  ctx.lineWidth = uPlot.pxRatio;
+  for (const [timeS, move] of data.proofs.filter(([movedS]) => inView(movedS))) {
+    const [across, up] = [x(timeS), y(lines.equity[chart.valToIdx(timeS)])];
+    ctx.beginPath();
+    for (const [right, down] of [[0, -1], [1, 0], [0, 1], [-1, 0]]) ctx.lineTo(across + right * size, up + down * size);
+    ctx.closePath();
+    ctx.fillStyle = colour(move === "promoted" ? "gain" : "loss");
+    ctx.fill();
+    ctx.stroke();
+  }
+}
+
+// A short stroke on the chart's floor for each moment.
+function paintMoments({ ctx, bbox }, x, moments, hue) {
+  const height = 7 * uPlot.pxRatio;
+  ctx.fillStyle = colour(hue);
+  for (const timeS of moments.filter(inView)) ctx.fillRect(x(timeS), bbox.top + bbox.height - height, uPlot.pxRatio, height);
 }
 
 function equityPanel() {
@@ -40,6 +62,15 @@ function equityPanel() {
     panel.series.push(line("twin", 1.25, { show: !same })); // or it would hide the line that it equals
     const value = same ? () => "the same line" : worth(mindless);
     panel.legend.push({ label: "Without a mind", hue: same ? "own" : "twin", series: same ? null : 3, value });
+  }
+  if (data.proofs.length) {
+    panel.legend.push({ label: "Rule proved", hue: "gain", mark: "◆" });
+    if (data.proofs.some(([, move]) => move === "demoted")) panel.legend.push({ label: "Demoted", hue: "loss", mark: "◆" });
+    panel.paint = paintProofs;
+    panel.tip = (near) => {
+      const proof = closest(data.proofs, near);
+      return proof && `${when(proof[0])}: ${proof[1]}\n${proof[2]}`;
+    };
   }
   return panel;
 }
@@ -113,11 +144,13 @@ function pricePanel() {
       { label: "Sell", hue: "twin", mark: "▼" },
       { label: "Gain", hue: "gain" },
       { label: "Loss", hue: "loss" },
+      ...(data.vetoes.length ? [{ label: "Vetoed", hue: "warn", mark: "❙" }] : []),
       ...prices.map((label) => ({ label, value: (place) => figure(lines[label.toLowerCase()][place]) })),
     ],
     paint(chart, x, y) {
       if (showsCandles(chart)) paintCandles(chart, x, y);
       paintTrades(chart, x, y);
+      paintMoments(chart, x, data.vetoes, "warn");
     },
     tip(near) {
       const fill = closest(data.fills, near);
@@ -170,10 +203,27 @@ function vitalityPanel() {
   };
 }
 
+function moodPanel() {
+  const axes = [["Pleasure", "gain"], ["Arousal", "twin"], ["Dominance", "held"]];
+  return {
+    height: 150,
+    columns: data.mood,
+    series: axes.map(([, hue]) => line(hue, 1.25)),
+    scale: { range: () => [-1, 1] },
+    label: precise,
+    legend: [
+      ...axes.map(([label, hue], index) => ({ label, hue, series: index + 1, value: (place) => cents(data.mood[index + 1][place]) })),
+      { label: "Dream", hue: "own", mark: "❙" },
+    ],
+    paint: (chart, x) => paintMoments(chart, x, data.dreams, "own"),
+  };
+}
+
+document.getElementById("mood").parentElement.hidden = !(lines && data.mood);
 startCharts(() => {
   if (!lines) return {};
   const always = { equity: equityPanel(), price: pricePanel(), drawdown: drawdownPanel() };
-  return data.vitality ? { ...always, vitality: vitalityPanel() } : always;
+  return { ...always, ...(data.vitality && { vitality: vitalityPanel() }), ...(data.mood && { mood: moodPanel() }) };
 });
 if (!lines) {
   for (const id of ["equity", "price", "drawdown"]) {
