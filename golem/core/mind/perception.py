@@ -14,7 +14,7 @@ from golem.core.mind.features import OUTCOMES, REGISTRY
 from golem.core.mind.feelings import feel
 from golem.core.mind.tape import CLOSE, DEFAULT_SAID_TRUE
 
-_VOLUME_MEMORY: Final = 100  # candles
+_VOLUME_MEMORY: Final = 2_000  # candles
 _FULL_SURPRISE: Final = 4  # deviations
 _ROOT_5: Final = sqrt(5)
 _ROOT_20: Final = sqrt(20)
