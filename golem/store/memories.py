@@ -28,7 +28,7 @@ def save_grimoire(connection: Connection, golem_id: str, grimoire: Grimoire) -> 
     if rows:
         connection.execute(_INSERT, rows)
     for shelf in grimoire.shelves:
-        if shelf.kept and any(number > shelf.kept and number % _PRUNE_EVERY == 0 for number in shelf.unsaved):
+        if _needs_pruning(shelf):
             _prune(connection, golem_id, grimoire, shelf)
     grimoire.mark_saved()
 
@@ -49,8 +49,17 @@ def stored(connection: Connection, golem_id: str, shelf: Shelf[_R], newest: int 
     return [decode(shelf.kind, body) for body in reversed(bodies)]
 
 
+def _needs_pruning(shelf: Shelf[Any]) -> bool:
+    """After a removal too, or the next load would fill the gap with records that had scrolled out."""
+    kept = shelf.kept
+    return kept is not None and any(
+        record is None or (number > kept and number % _PRUNE_EVERY == 0) for number, record in shelf.unsaved.items()
+    )
+
+
 def _prune(connection: Connection, golem_id: str, grimoire: Grimoire, shelf: Shelf[Any]) -> None:
-    scrolled = delete(table).where(*_ON_SHELF, table.c.number <= max(shelf.items, default=0) - (shelf.kept or 0))
+    newest = max((*shelf.items, *shelf.unsaved))
+    scrolled = delete(table).where(*_ON_SHELF, table.c.number <= newest - (shelf.kept or 0))
     if shelf is grimoire.episodes:
         cited = {number for entry in (*grimoire.entries, *grimoire.ended) for number in entry.episode_ids}
         scrolled = scrolled.where(table.c.number.not_in(sorted(cited)))
