@@ -1,6 +1,6 @@
 """Made-up prices with a known edge, to test whether a mind finds it. No real market is like this.
 
-While an edge's condition holds the price drifts down, and otherwise gently up, so that it goes nowhere on the whole.
+While an edge's condition holds the price drifts down, and otherwise up by as many deviations in all.
 """
 
 import random
@@ -15,7 +15,7 @@ from golem.core.candles import Candle
 from golem.markets.synthetic import DAILY_VOLATILITY, START_PRICE
 
 DRIFT: Final = 0.14  # of a candle's deviation. It costs a trade of sma-cross 3/8 about 0.3 of that trade's deviation
-_SPELL_CANDLES: Final = 150
+_SPELL_CANDLES: Final = 300
 _MEMORY: Final = 20
 
 
@@ -59,7 +59,7 @@ def planted_candles(
         now.time_s = start_s + index * candle_s
         now.in_spell ^= draw.random() < 1 / _SPELL_CANDLES
         deviation = usual * (edge.loudness if now.in_spell else 1) / sqrt(edge.loudness)
-        pull = -1 if edge.holds(now) else edge.share / (1 - edge.share) * edge.loudness
+        pull = -1 if edge.holds(now) else edge.share / (1 - edge.share)
         now.shocks.append(move := draw.gauss(drift(index) * pull, 1))
         open_, close = close, float(f"{close * exp(deviation * move - deviation**2 / 2):.7g}")
         high = float(f"{max(open_, close) * (1 + 0.3 * deviation * draw.random()):.7g}")

@@ -6,7 +6,7 @@ from golem.core import bounds
 from golem.core.events.mind import ENTRY_EVENTS, DreamOutcome, Hypothesis
 from golem.core.life import Life
 from golem.core.mind import playbook
-from golem.core.mind.entries import CONFIDENCE_CEILING, CONFIDENCE_FLOOR, Entry, EntryType, Source
+from golem.core.mind.entries import CONFIDENCE_CEILING, CONFIDENCE_FLOOR, Entry, EntryType, Source, Word
 from golem.core.mind.feelings import feel
 from golem.core.mind.ladder import PROMOTED, Evidence, Status, rung_of
 from golem.core.mind.rules import Kind
@@ -16,10 +16,10 @@ _STEPS_TO_CONFIDENCE: Final = 15
 _EVENTS: Final = dict(zip(EntryType, ENTRY_EVENTS, strict=True))
 
 
-def settle_trial(life: Life, entry: Entry, gain: float, scale: float, acted: bool) -> None:
+def settle_trial(life: Life, entry: Entry, gain: float, scale: float, acted: bool, cut_at: float | None = None) -> None:
     evidence, now_s = entry.evidence, life.state.estate.now_s
     peak = evidence.peak
-    step = evidence.add(gain, scale)
+    step = evidence.add(gain, scale, cut_at)
     entry.confidence = max(CONFIDENCE_FLOOR, min(CONFIDENCE_CEILING, entry.confidence + step / _STEPS_TO_CONFIDENCE))
     entry.confirmed += gain > 0
     entry.contradicted += gain < 0
@@ -44,6 +44,8 @@ def put_on_trial(life: Life, entry: Entry, evidence: Evidence) -> None:
     entry.status, entry.evidence = Status.STAGED, evidence
     entry.staged_s = entry.updated_s = life.state.estate.now_s
     entry.free_from = max(entry.free_from, life.windows.tape.rows)
+    if entry.id in life.state.mind.habits.disabled:
+        entry.word = Word.DISABLED
     life.windows.grimoire.file(entry)
 
 

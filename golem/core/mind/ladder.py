@@ -51,6 +51,7 @@ class Evidence:
     peak: float = 0.0
     trials: int = 0
     gain: float = 0.0  # the trials' sum: dollars, or for a forecast hits less misses
+    squares: float = 0.0  # of each trial's gain over its typical size, from which later trials take their scale
 
     @classmethod
     def starting_at(cls, log_e: float) -> "Evidence":
@@ -60,9 +61,12 @@ class Evidence:
     def e(self) -> float:
         return exp(min(self.log_e, 700))
 
-    def add(self, gain: float, scale: float) -> float:
-        """Settle one trial, whose `scale` was fixed before its outcome. Returns the step in the logarithm."""
-        step = log(1 + _STAKE * max(-1.0, min(1.0, gain / (_SCALES * scale))))
+    def add(self, gain: float, scale: float, cut_at: float | None = None) -> float:
+        """Settle one trial, whose `scale` was fixed before its outcome. Returns the step in the logarithm.
+
+        `cut_at` is where the bet stood if it was called off early.
+        """
+        step = log(1 + _STAKE * max(-1.0, min(1.0, (gain if cut_at is None else cut_at) / (_SCALES * scale))))
         self.log_e += step
         self.peak = max(self.peak, self.log_e)
         self.trials += 1

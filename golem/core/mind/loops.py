@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
+from golem.core import bounds
 from golem.core.calendar import HOUR_S, WEEK_S
 from golem.core.life import Life
 from golem.core.mind import admission, counsel, parameters, staging
@@ -16,6 +17,7 @@ REVIEW_EVERY_S: Final = 6 * HOUR_S
 OFFERS: Final = 2
 FORECAST_LAGS: Final = (0, 1, 5)
 _FIRST_LOOK: Final = 30  # outcomes
+_FRESH_SHARE: Final = 25  # and one in this many of those that it would read
 _NEWS: Final = {"samples": 3, "stretches": 20, "candles": 500}  # that make another look worth its time
 
 
@@ -69,7 +71,10 @@ def _mine_news(life: Life, alarmed: bool) -> bool:
     mined = False
     for kind, effects in (("samples", entry_effects), ("stretches", parameter_effects), ("candles", forecast_effects)):
         news = known[kind] - mind.mined.get(kind, 0)
-        if known[kind] >= _FIRST_LOOK and (news >= _NEWS[kind] or (alarmed and kind == "candles")):
+        if known[kind] >= _FIRST_LOOK and (
+            news >= max(_NEWS[kind], min(known[kind], bounds.SAMPLES) // _FRESH_SHARE)
+            or (alarmed and kind == "candles")
+        ):
             mind.mined[kind], mined = known[kind], True
             _offer(life, effects(life))
     return mined

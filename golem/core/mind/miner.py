@@ -6,46 +6,43 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from golem.core.mind.features import feature_of
-from golem.core.mind.replay import Column, Past, Table
+from golem.core.mind.replay import CLAUSE_PENALTY, Column, Mask, Past, Table
 from golem.core.mind.rules import Clause, Effect, Kind, Rule, rule_of
 
 LEAST_TRIALS: Final = 30
 LEAST_T: Final = 2.0
 # Thousands of forecasts are searched on thousands of candles, where a t of 3 is only what noise gives.
 LEAST_FORECAST_T: Final = 4.0
-PAIR_MARGIN: Final = 0.5
 _QUANTILES: Final = (0.2, 0.35, 0.5, 0.65, 0.8)
-_STEMS: Final = 10  # the best single clauses, which are each paired with every other
+_STEMS: Final = 6  # the best single clauses, which are each paired with every other
 _FINDS: Final = 6  # for each effect
 
 
 class Find(NamedTuple):
-    t: float
+    merit: float
     rule: Rule
 
 
-def qualifies(past: Past, rule: Rule) -> float | None:
-    """A rule's t, if it is high enough on enough trials."""
-    t, n = past.score(rule)
-    return t if n >= LEAST_TRIALS and t >= _least_t(rule.effect) else None
+def qualifies(past: Past, rule: Rule) -> bool:
+    return past.score(rule).n >= LEAST_TRIALS and past.merit(rule) >= _least_t(rule.effect)
 
 
 def mine(past: Past, effects: Sequence[Effect], true_of: Sequence[Sequence[float]] = ()) -> list[Find]:
     """Best first. With `true_of`, only clauses that hold for half of those feature rows are used."""
     finds: list[Find] = []
-    prepared: dict[int, tuple[list[Clause], Column]] = {}
+    prepared: dict[int, tuple[list[Clause], Mask]] = {}
     for effect in effects:
         table = past.table(effect)
         if table.size < LEAST_TRIALS or np.count_nonzero(gains := past.gains(effect)) < LEAST_TRIALS:
             continue
         if id(table) not in prepared:
-            usable = [each for each in clauses_of(table) if 2 * sum(map(each.holds, true_of)) >= len(true_of)]
-            prepared[id(table)] = usable, np.array([table.holds(clause) for clause in usable], float)
+            usable = [each for each in clauses_of(table) if not true_of or _is_common(each, true_of)]
+            prepared[id(table)] = usable, np.array([table.holds(clause) for clause in usable])
         clauses, masks = prepared[id(table)]
         if clauses:
             tried = np.flatnonzero(gains)
-            finds += _search(clauses, masks[:, tried], gains[tried], effect)
-    return sorted(finds, key=lambda find: (-find.t, find.rule.canonical))
+            finds += _search(clauses, masks.take(tried, axis=1).astype(float), gains[tried], effect)
+    return sorted(finds, key=lambda find: (-find.merit, find.rule.canonical))
 
 
 def clauses_of(table: Table) -> Iterator[Clause]:
@@ -65,6 +62,10 @@ def clauses_of(table: Table) -> Iterator[Clause]:
                     yield from (Clause(name, "<", edge), Clause(name, ">", edge))
 
 
+def _is_common(clause: Clause, rows: Sequence[Sequence[float]]) -> bool:
+    return 2 * sum(map(clause.holds, rows)) >= len(rows)
+
+
 def _search(clauses: list[Clause], masks: Column, gains: Column, effect: Effect) -> list[Find]:
     def scores(stems: Column) -> Column:
         # einsum, since a matrix product would start threads for no gain at this size.
@@ -79,9 +80,11 @@ def _search(clauses: list[Clause], masks: Column, gains: Column, effect: Effect)
     if not len(stems := ranked[singles[ranked] >= least / 2]):
         return finds
     pairs = scores(masks[stems])
-    worthy = pairs >= np.maximum(least, np.maximum(singles[stems, None], singles[None, :]) + PAIR_MARGIN)
+    worthy = pairs >= np.maximum(least, np.maximum(singles[stems, None], singles[None, :])) + CLAUSE_PENALTY
     best = sorted(zip(-pairs[worthy], *np.nonzero(worthy), strict=True))[: 2 * _FINDS]
-    paired = {rule_of((clauses[stems[stem]], clauses[other]), effect): -float(t) for t, stem, other in best}
+    paired = {
+        rule_of((clauses[stems[stem]], clauses[other]), effect): -float(t) - CLAUSE_PENALTY for t, stem, other in best
+    }
     return [*finds[:_FINDS], *(Find(t, rule) for rule, t in paired.items())]
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from math import inf
+from typing import NamedTuple, TypeAlias
 
 from golem.core.mind.records import Opening
 from golem.core.mind.rules import Rule, combined, multiplier_of
@@ -19,9 +20,13 @@ class Way(NamedTuple):
     abstains: bool = False
 
 
+Pair: TypeAlias = tuple[Way, Way]
+
+
 class Ending(NamedTuple):
     gain_usd: float  # the first way's liquidation value, less the second's
     row: int
+    cut_at: float | None = None  # what that gain was when it first fell past the pair's floor
 
 
 @dataclass(slots=True)
@@ -42,24 +47,28 @@ class Playout:
         opening = self._opening
         return self._factor(way, self._tape.features(opening.row), opening.declared, opening.verdict)
 
-    def run(self, fork: Fork, pairs: Sequence[tuple[Way, Way]], candles: int) -> dict[tuple[Way, Way], Ending]:
+    def run(self, fork: Fork, pairs: Sequence[Pair], candles: int, floors: Mapping[Pair, float]) -> dict[Pair, Ending]:
         """After an entry, a pair ends once its holdings agree again. Any pair ends after `candles`."""
         opening, tape = self._opening, self._tape
         undecided, endings = list(dict.fromkeys(pairs)), {}
         branches = self._start(fork, list(dict.fromkeys(way for pair in undecided for way in pair)))
-        last = opening.row + candles
+        last, cuts, nearest = opening.row + candles, dict[Pair, float](), max(floors.values(), default=-inf)
         for row in range(opening.row + 1, last + 1):
             candle, moved = tape.candle(row), row in (opening.row + 1, last)
             for branch in branches:
                 before = branch.shadow.units
                 branch.shadow.live_through(candle)
                 moved = moved or branch.shadow.units != before
+            if floors and len(branches) > 1:
+                values = [branch.shadow.value(candle.close) for branch in branches]
+                if min(values) - max(values) <= nearest:
+                    cuts = _past_floors(branches, values, undecided, floors) | cuts
             if moved and (opening.wanted_micros or row == last):
                 shadows = {way: branch.shadow for branch in branches for way in branch.ways}
                 for pair in undecided:
                     one, other = shadows[pair[0]], shadows[pair[1]]
                     if row == last or one.units == other.units:
-                        endings[pair] = Ending(one.value(candle.close) - other.value(candle.close), row)
+                        endings[pair] = Ending(one.value(candle.close) - other.value(candle.close), row, cuts.get(pair))
                 if not (undecided := [pair for pair in undecided if pair not in endings]):
                     break
                 branches = _still_needed(branches, {way for pair in undecided for way in pair})
@@ -103,6 +112,13 @@ class Playout:
         if way.abstains:
             return 0.0
         return combined(multiplier_of(self._rules[each], features, declared, verdict) for each in sorted(way.rules))
+
+
+def _past_floors(
+    branches: list[_Branch], values: list[float], pairs: list[Pair], floors: Mapping[Pair, float]
+) -> dict[Pair, float]:
+    worth = {way: value for branch, value in zip(branches, values, strict=True) for way in branch.ways}
+    return {pair: gain for pair in pairs if (gain := worth[pair[0]] - worth[pair[1]]) <= floors.get(pair, -inf)}
 
 
 def _still_needed(branches: list[_Branch], needed: set[Way]) -> list[_Branch]:

@@ -3,7 +3,7 @@
 NumPy is slow to import, so this module is imported where it is used.
 """
 
-from collections.abc import Sequence
+from array import array
 from functools import cached_property
 from math import sqrt
 from typing import Final, NamedTuple, TypeAlias
@@ -20,6 +20,7 @@ from golem.core.mind.rules import OPERATORS, Clause, Effect, Kind, Rule
 Column: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 
+CLAUSE_PENALTY: Final = 1.0
 _GRAIN: Final = 64  # gains are whole multiples of one over this, so that sums are exact in any order
 _LARGEST_GAIN: Final = 10_000
 _PRICE_LIKE: Final = 0.9
@@ -35,6 +36,7 @@ class Table:
 
     def __init__(self, features: dict[str, Column], size: int) -> None:
         self.features, self.size = features, size
+        self._fired: dict[tuple[Clause, ...], Mask] = {}
 
     def holds(self, clause: Clause) -> Mask:
         if (column := self.features.get(clause.feature)) is None:
@@ -42,10 +44,11 @@ class Table:
         mask: Mask = OPERATORS[clause.op](column, clause.number)
         return mask
 
-    def fires(self, when: Sequence[Clause]) -> Mask:
-        mask = np.ones(self.size, bool)
-        for clause in when:
-            mask &= self.holds(clause)
+    def fires(self, when: tuple[Clause, ...]) -> Mask:
+        if (mask := self._fired.get(when)) is None:
+            mask = self._fired[when] = np.ones(self.size, bool)
+            for clause in when:
+                mask &= self.holds(clause)
         return mask
 
 
@@ -93,13 +96,17 @@ class Past:
         squares = float((gains * gains).sum())
         return Score(float(gains.sum()) / sqrt(squares) if squares else 0.0, int(np.count_nonzero(gains)))
 
+    def merit(self, rule: Rule) -> float:
+        """Its t, less what each further clause would gain by luck alone."""
+        return self.score(rule).t - CLAUSE_PENALTY * max(0, len(rule.when) - 1)
+
     def overlap(self, one: Rule, other: Rule) -> float:
         """The Jaccard index of the moments at which each fires."""
         table = self.table(one.effect)
         if table.size < 30:
             table = self.candles
         first, second = table.fires(one.when), table.fires(other.when)
-        return int((first & second).sum()) / max(1, int((first | second).sum()))
+        return int(np.count_nonzero(first & second)) / max(1, int(np.count_nonzero(first | second)))
 
     def firings(self, rule: Rule, candles: int) -> int:
         return int(self.candles.fires(rule.when)[-candles:].sum())
@@ -151,7 +158,10 @@ def _grained(gains: list[float]) -> Column:
 
 
 def _table(samples: list[Sample]) -> Table:
-    rows = np.array([sample.features for sample in samples], float).reshape(-1, len(REGISTRY))
+    flat = array("d")
+    for sample in samples:
+        flat.fromlist(sample.features)
+    rows = np.array(flat).reshape(-1, len(REGISTRY))
     features = {name: rows[:, place] for place, name in enumerate(REGISTRY)}
     closes = np.array([sample.close for sample in samples])
     for name in samples[-1].declared if samples else ():

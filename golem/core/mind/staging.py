@@ -12,6 +12,7 @@ from golem.core.mind.entries import Entry, Source
 from golem.core.mind.ladder import VALIDATED, Evidence, Status
 
 DISPLACEABLE_AFTER_S: Final = 14 * DAY_S
+LOSING_AFTER_S: Final = 3 * DAY_S
 LONGEST_WAIT_S: Final = 3 * DAY_S
 LEAST_SHARE: Final = 0.10
 
@@ -59,7 +60,11 @@ def _make_room(life: Life, newcomer: Entry) -> bool:
         rivals = forecasts
     elif len(rivals) < bounds.CANDIDATES:
         return True
-    before_s = life.state.estate.now_s - DISPLACEABLE_AFTER_S
-    if weak := [entry for entry in rivals if entry.staged_s <= before_s and entry.evidence.log_e < VALIDATED]:
+    if weak := [entry for entry in rivals if _has_had_its_chance(entry, life.state.estate.now_s)]:
         retire(life, min(weak, key=lambda entry: entry.evidence.log_e), Status.EXPIRED)
     return bool(weak)
+
+
+def _has_had_its_chance(entry: Entry, now_s: int) -> bool:
+    age_s, log_e = now_s - entry.staged_s, entry.evidence.log_e
+    return (age_s >= DISPLACEABLE_AFTER_S and log_e < VALIDATED) or (age_s >= LOSING_AFTER_S and log_e < 0)

@@ -13,7 +13,7 @@ from golem.core.life import Life
 from golem.core.mind import parameters
 from golem.core.mind.climbing import settle_trial
 from golem.core.mind.entries import Entry
-from golem.core.mind.playout import Ending, Playout, Way
+from golem.core.mind.playout import Ending, Pair, Playout, Way
 from golem.core.mind.records import Episode, Opening, Sample
 from golem.core.mind.rules import LARGEST_FACTOR
 from golem.core.mind.shadow import Terms, copy_of, resized, room_micros
@@ -21,12 +21,16 @@ from golem.core.mind.tape import CLOSE, DEVIATION
 from golem.core.money import MICROS
 
 DEFAULT_HOLD: Final = 48
+# The ladder forgives any loss beyond four scales, which flatters a rule that gains a little and rarely loses a lot, as
+# a veto on a trend follower does. Calling the bet off sooner keeps it fair.
+CUT_LOSS: Final = 3
+_PRIOR_TRIALS: Final = 20
 _GAINS_REMEMBERED: Final = 500
 _PRIOR_GAINS: Final = 3  # the weight of the first guess at a trade's spread: that it is held for all of hold_ticks
 _STRETCH_EXPOSURE: Final = 0.5  # two settings of one strategy disagree for part of a stretch only
 _AS_ASKED, _NOT_AT_ALL = Way(), Way(abstains=True)
-_Bet: TypeAlias = tuple[Entry, tuple[Way, Way], float]  # with the rule and without, and the dollars between them
-_Probes: TypeAlias = dict[tuple[str, int | float] | None, tuple[Way, Way]]  # for the miner; None is the entry itself
+_Bet: TypeAlias = tuple[Entry, Pair, float]  # with the rule and without, and the dollars between them
+_Probes: TypeAlias = dict[tuple[str, int | float] | None, Pair]  # for the miner; None is the entry itself
 
 
 def hold_of(life: Life) -> int:
@@ -125,15 +129,24 @@ class _Trial:
         if not (pairs := [*(pair for _, pair, _ in bets), *probes.values()]):
             return
         time_s = int(life.windows.tape.value(opening.row, 0))
-        endings = self._playout.run(life.ports.strategy.fork(opening.memory, opening.values, time_s), pairs, hold)
-        for entry, pair, exposure_usd in bets:
-            gain_usd, entry.free_from = endings[pair]
+        scales = [self._scale(entry, exposure_usd) for entry, _, exposure_usd in bets]
+        floors = {pair: -CUT_LOSS * scale for (_, pair, _), scale in zip(bets, scales, strict=True)}
+        fork = life.ports.strategy.fork(opening.memory, opening.values, time_s)
+        endings = self._playout.run(fork, pairs, hold, floors)
+        for (entry, pair, exposure_usd), scale in zip(bets, scales, strict=True):
+            gain_usd, entry.free_from, cut_at = endings[pair]
             life.windows.grimoire.entries.put(entry)
-            if gain_usd:
-                scale = exposure_usd * max(opening.spread, 2 * self._terms.side_cost)
-                settle_trial(life, entry, gain_usd, scale, acted=entry.id in opening.acting)
+            if gain_usd or cut_at:
+                entry.evidence.squares += (gain_usd / (exposure_usd * opening.spread)) ** 2
+                settle_trial(life, entry, gain_usd, scale, entry.id in opening.acting, cut_at)
         for parameter, pair in probes.items():
             self._sample(time_s, endings[pair], parameter)
+
+    def _scale(self, entry: Entry, exposure_usd: float) -> float:
+        """A typical trade's spread, corrected by this rule's earlier trials. Nothing in it comes from this one."""
+        evidence, spread = entry.evidence, self._opening.spread
+        own = spread * sqrt((evidence.squares + _PRIOR_TRIALS) / (evidence.trials + _PRIOR_TRIALS))
+        return exposure_usd * max(own, min(spread, 2 * self._deviation), 2 * self._terms.side_cost)
 
     def _size(self, factor: float) -> float:
         micros = min(self._room, resized(self._opening.wanted_micros, self._room, factor))
