@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from golem.store.database import Database
 
 app = typer.Typer()
+EXPLAINED = 10
 
 
 def _database() -> "Database":
@@ -55,21 +56,32 @@ def trades(
     name: Name,
     fills: Annotated[bool, typer.Option("--fills", help="List every buy and sale, not round trips.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the round trips to a CSV file.")] = None,
+    why: Annotated[bool, typer.Option("--why", help="Explain each trade and veto.")] = False,
+    limit: Annotated[
+        int | None,
+        typer.Option("--limit", "-n", min=1, max=10**8, help=f"How many of the newest. [--why: {EXPLAINED}]"),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List a lineage's closed round trips."""
+    """List a lineage's closed round trips, or explain its decisions."""
     from golem.cli import output
     from golem.cli.screens import records
     from golem.control import inspection
+    from golem.core.errors import BadInput
     from golem.lab.trades_csv import write_trades
 
-    database = _database()
-    closed = inspection.trades(database, name)
+    if why:
+        if fills or csv:
+            raise BadInput("--why goes with neither --fills nor --csv. With --json it is data.")
+        _explain(name, limit or EXPLAINED, as_json)
+        return
+    database, newest = _database(), slice(-limit if limit else None, None)
+    closed = inspection.trades(database, name)[newest]
     if csv:
         write_trades(csv, closed)
         output.note(f"Wrote {len(closed):,} round trips to {csv}.")
     if fills:
-        rows = [records.fill_row(entry) for entry in inspection.fills(database, name)]
+        rows = [records.fill_row(entry) for entry in inspection.fills(database, name)[newest]]
         output.show_json(rows) if as_json else output.show(records.fills_screen(rows))
     elif as_json:
         output.show_json([records.trade_row(trade) for trade in closed])
@@ -77,12 +89,24 @@ def trades(
         output.show(*records.trades_screen(closed, inspection.status(database, name).snapshot))
 
 
+def _explain(name: str, limit: int, as_json: bool) -> None:
+    from golem.cli import output
+    from golem.cli.screens.decisions import decisions_screen
+    from golem.control import decisions
+
+    database = _database()
+    found, earlier = decisions.decisions(database, name, limit)
+    decisions.add_similar(database, found)
+    output.show_json(found) if as_json else output.show(*decisions_screen(found, earlier))
+
+
 @app.command()
 def logs(
     name: Name,
     lines: Annotated[int, typer.Option("--lines", "-n", min=1, max=10**9, help="How many of the newest.")] = 100,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the lineage ends.")] = False,
-    everything: Annotated[bool, typer.Option("--all", help="Routine ticks too.")] = False,
+    with_mind: Annotated[bool, typer.Option("--mind", help="Moods, notes and every signal too.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Those, and routine ticks too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show what happened, in plain words."""
@@ -91,12 +115,13 @@ def logs(
     from golem.cli import output
     from golem.cli.screens import records
     from golem.control import inspection
+    from golem.control.logs import log_reader
     from golem.core.errors import BadInput
 
     if follow and as_json:
         raise BadInput("--json prints one value, so it cannot follow. Drop one of the two.")
     database = _database()
-    reader = inspection.EventReader(database, name, inspection.owners_event_types(routine=everything))
+    reader = log_reader(database, name, with_mind, everything)
     if as_json:
         output.show_json([records.event_row(*found) for found in reader.read(lines)])
         return

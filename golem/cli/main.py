@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from golem.cli import authoring, fetching, lives, looking, machine, proving, remembering, safekeeping, steering, tuning
+from golem.cli import (
+    authoring,
+    fetching,
+    learning,
+    lives,
+    looking,
+    machine,
+    proving,
+    remembering,
+    safekeeping,
+    steering,
+    tuning,
+)
 from golem.core.errors import BadInput, GolemError
 
 app = typer.Typer(
@@ -18,7 +30,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (lives, fetching, authoring, tuning, looking, remembering, steering, machine, safekeeping, proving):
+for group in (
+    lives,
+    fetching,
+    authoring,
+    tuning,
+    looking,
+    learning,
+    remembering,
+    steering,
+    machine,
+    safekeeping,
+    proving,
+):
     app.add_typer(group.app)
 
 

@@ -8,6 +8,7 @@ from golem.cli.flags import AsJson, Name
 
 app = typer.Typer()
 Dollars = Annotated[str, typer.Argument(metavar="USD", show_default=False)]
+EntryId = Annotated[str, typer.Argument(metavar="ID", help="As golem playbook shows it.", show_default=False)]
 _NEGATIVES_ARE_ARGUMENTS = {"ignore_unknown_options": True}  # so that -5 is refused as an amount, not as a flag
 
 
@@ -60,6 +61,36 @@ def deposit(name: Name, usd: Dollars, as_json: AsJson = False) -> None:
 def withdraw(name: Name, usd: Dollars, as_json: AsJson = False) -> None:
     """Take free cash out of the capital."""
     _give(name, "withdraw", usd, as_json)
+
+
+@app.command()
+def approve(name: Name, entry_id: EntryId, as_json: AsJson = False) -> None:
+    """Let a rule act, once it has proved itself."""
+    _give(name, "approve", entry_id, as_json)
+
+
+@app.command()
+def disable(name: Name, entry_id: EntryId, as_json: AsJson = False) -> None:
+    """Stop a rule from acting. It is still tried on paper."""
+    _give(name, "disable", entry_id, as_json)
+
+
+@app.command()
+def forget(name: Name, entry_id: EntryId, as_json: AsJson = False) -> None:
+    """Delete a rule or a note for good, in successors too."""
+    _give(name, "forget", entry_id, as_json)
+
+
+@app.command()
+def dream(name: Name, as_json: AsJson = False) -> None:
+    """Have it dream now. Stops are still watched."""
+    _give(name, "dream", "", as_json)
+
+
+@app.command()
+def wake(name: Name, as_json: AsJson = False) -> None:
+    """Cut a dream short."""
+    _give(name, "wake", "", as_json)
 
 
 @app.command()

@@ -7,16 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Final
 
+from sqlalchemy import Connection
+
 from golem.control.inspection import locate
 from golem.control.settings import Settings
 from golem.control.vigil import is_stack_down
 from golem.core.errors import BadInput, ClusterUnavailable
+from golem.core.mind import oversight
 from golem.core.money import parse_amount
 from golem.core.payloads import Command, CommandKind
 from golem.core.ports import Answer
 from golem.core.steering import parse_steer
 from golem.core.trading.cage.limits import parse_limit
-from golem.store import inbox, lineages
+from golem.store import inbox, lineages, memories
 from golem.store.database import Database
 from golem.store.lineages import Lineage
 
@@ -37,8 +40,11 @@ def post(
     command = Command(request_id or str(uuid.uuid4()), kind, argument)
     with database.read() as connection:
         lineage, golem_id = locate(connection, name)
-    if golem_id != lineage.newest_id and not kind.ends_lineage:
-        raise BadInput(f"{golem_id} is dead. Its lineage, {lineage.name}, has gone on to {lineage.newest_id}.")
+        if golem_id != lineage.newest_id and not kind.ends_lineage:
+            raise BadInput(f"{golem_id} is dead. Its lineage, {lineage.name}, has gone on to {lineage.newest_id}.")
+        # A repeated request gets its first answer, though the entry that it deleted is gone.
+        if not lineage.ended and inbox.answer_row(connection, lineage.name, command.request_id) is None:
+            _check_mind(connection, lineage, command)
     _check(lineage, command)
     with database.write() as connection:
         return Receipt(lineage.name, inbox.post(connection, lineage.name, [command]), command.request_id)
@@ -99,3 +105,11 @@ def _check(lineage: Lineage, command: Command) -> None:
         parse_limit(name.strip(), value)
     elif command.kind in (CommandKind.TOP_UP, CommandKind.DEPOSIT, CommandKind.WITHDRAW):
         parse_amount(command.argument)
+
+
+def _check_mind(connection: Connection, lineage: Lineage, command: Command) -> None:
+    if command.kind in (CommandKind.DREAM, CommandKind.WAKE):
+        oversight.check_learns(lineage.charter)
+    elif command.kind in (CommandKind.APPROVE, CommandKind.DISABLE, CommandKind.FORGET):
+        named = oversight.entry_named if command.kind is CommandKind.FORGET else oversight.rule_named
+        named(lineage.charter, memories.load_grimoire(connection, lineage.newest_id, ["entries"]), command.argument)

@@ -1,23 +1,23 @@
 """Looking at Golems. It all reads SQL, so it works with the stack down."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
 from golem.core.bardo import BardoManifest
 from golem.core.calendar import DAY_S
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput, suggestion
-from golem.core.events.event import CATALOGUE, Envelope
+from golem.core.events.event import CATALOGUE, Envelope, Event
 from golem.core.results import Result, summarise
-from golem.core.snapshot.build import snapshot_of
+from golem.core.snapshot.build import SHELVES, snapshot_of
 from golem.core.snapshot.components import Snapshot
 from golem.core.state import golem_id_of
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
 from golem.core.visibility import Visibility
-from golem.store import lineages, records
+from golem.store import lineages, memories, records, tables
 from golem.store.audit import AuditReport
 from golem.store.audit import audit as audit_records
 from golem.store.database import Database
@@ -132,25 +132,37 @@ def owners_event_types(routine: bool) -> list[str]:
 class EventReader:
     """Reads a lineage's events, or one Golem's, in order. Each call goes on from the last."""
 
-    def __init__(self, database: Database, name: str, types: Collection[str]) -> None:
+    def __init__(
+        self, database: Database, name: str, types: Collection[str], keep: Callable[[Event], bool] | None = None
+    ) -> None:
         self._database = database
         self._name = name
         self._types = types
+        self._keep = keep
         self._golem_index = 0
         self._after = 0
 
     def read(self, newest: int | None = None) -> list[tuple[str, Envelope]]:
-        found: list[tuple[str, Envelope]] = []
         with self._database.read() as connection:
-            ids = _ids(connection, self._name)
-            for index in range(len(ids) - 1, self._golem_index - 1, -1):
-                after = self._after if index == self._golem_index else 0
-                room = None if newest is None else newest - len(found)
-                found[:0] = [
-                    (ids[index], each) for each in records.events(connection, ids[index], self._types, after, room)
-                ]
+            ids, reach = _ids(connection, self._name), newest
+            while True:
+                found = self._newest(connection, ids, reach)
+                kept = [each for each in found if self._keep is None or self._keep(each[1].event)]
+                if newest is None or reach is None or len(kept) >= newest or len(found) < reach:
+                    break
+                reach *= 4
         if found:
             self._golem_index, self._after = ids.index(found[-1][0]), found[-1][1].sequence
+        return kept[-newest:] if newest else kept
+
+    def _newest(self, connection: Connection, ids: list[str], count: int | None) -> list[tuple[str, Envelope]]:
+        found: list[tuple[str, Envelope]] = []
+        for index in range(len(ids) - 1, self._golem_index - 1, -1):
+            after = self._after if index == self._golem_index else 0
+            room = None if count is None else count - len(found)
+            found[:0] = [
+                (ids[index], each) for each in records.events(connection, ids[index], self._types, after, room)
+            ]
         return found
 
 
@@ -165,4 +177,7 @@ def _status(connection: Connection, lineage: Lineage, golem_id: str) -> Status:
     golem = lineages.golem(connection, golem_id)
     now_s, windows = golem.state.estate.now_s, lineages.windows_of(connection, lineage, golem_id)
     recent = records.trades(connection, lineage.name, between_s=(now_s - 30 * DAY_S, now_s))
-    return Status(lineage, golem, snapshot_of(lineage.charter, golem.state, windows, recent))
+    windows.grimoire = memories.load_grimoire(connection, golem_id, SHELVES)
+    kept = tables.memories.c
+    size = connection.execute(select(func.sum(func.length(kept.body))).where(kept.golem_id == golem_id)).scalar()
+    return Status(lineage, golem, snapshot_of(lineage.charter, golem.state, windows, recent, size or 0))

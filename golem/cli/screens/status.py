@@ -4,6 +4,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from golem.cli.output import facts, percent, printable, signed, when
+from golem.cli.screens.mind import mind_rows, model_alarm
 from golem.cli.screens.plan import MORTALITY_IN_WORDS, limits_text, strategy_text
 from golem.cli.screens.result import tally_text
 from golem.control.inspection import Status
@@ -105,6 +106,7 @@ def status_screen(status: Status, stack_down: bool) -> list[RenderableType]:
         ("Market", snapshot.identity.market + (f", {asset} at {figure(money.price)}" if money.price else "")),
         ("Strategy", strategy_text(snapshot.identity.strategy_family, strategy.parameters)),
         ("Limits", limits_text(money.limits)),
+        *mind_rows(snapshot),
         *((label, text) for label, text in optional if text),
     ]
     return [headline(snapshot), facts(rows), *alarms(status, stack_down)]
@@ -128,6 +130,7 @@ def alarms(status: Status, stack_down: bool) -> list[Text]:
             lines.append(f"Market data is stale, so nothing is bought. {age}")
         if snapshot.heartbeat.data_trouble:
             lines.append(f"Trouble with the feed: {snapshot.heartbeat.data_trouble}.")
+        lines += model_alarm(snapshot)
         if status.lineage.killed:
             lines.append("A kill is recorded: it can buy nothing more.")
         if status.golem.trouble:

@@ -1,15 +1,17 @@
 """Building a snapshot. It is worked out when someone looks, so a tick pays nothing for it."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from golem.core.calendar import iso
 from golem.core.charter import Charter
 from golem.core.death.testament import SECTIONS
 from golem.core.heartbeat.guard import data_age_s
 from golem.core.heartbeat.machine import SHOWN_AS
+from golem.core.mind.reviews import CACHE_HIT
 from golem.core.money import to_usd
 from golem.core.payloads import Stage
-from golem.core.snapshot import components, details, mind
+from golem.core.snapshot import components, details, sleeping, thinking
 from golem.core.snapshot.clocks import economic_of, vitality_of
 from golem.core.snapshot.money import performance_of
 from golem.core.state import GolemState
@@ -17,29 +19,29 @@ from golem.core.tiers import Severity, Tier
 from golem.core.trading.positions import Trade
 from golem.core.windows import Windows
 
+SHELVES: Final = ("entries", "dreams")  # all that a snapshot reads of the Grimoire
 
-def snapshot_of(charter: Charter, state: GolemState, windows: Windows, recent: Sequence[Trade]) -> components.Snapshot:
+
+def snapshot_of(
+    charter: Charter, state: GolemState, windows: Windows, recent: Sequence[Trade], grimoire_bytes: int = 0
+) -> components.Snapshot:
     """`recent` holds the lineage's round trips of the last 30 days."""
     performance, economic = performance_of(charter, state, windows, recent), economic_of(charter, state)
-    regime, now = state.estate.senses.regime, iso(state.estate.now_s)
-    tag = details.Regime(
-        regime.volatility_quintile,
-        regime.trend_direction,
-        regime.gas_price_level,
-        regime.liquidity_condition,
-        now,
-    )
+    grimoire = windows.grimoire
     return components.Snapshot(
         seq=state.seq,
         tick=state.heartbeat.tick,
-        timestamp=now,
+        timestamp=iso(state.estate.now_s),
         lifecycle=state.stage,
         identity=_identity(charter, state),
-        heartbeat=_heartbeat(charter, state, economic),
+        heartbeat=_heartbeat(charter, state, windows, economic),
         vitality=vitality_of(charter, state, windows, performance.pnl_24h),
-        dream=mind.Dream("dying" if state.death else "dreaming" if state.stage is Stage.DREAMING else "waking"),
-        cognition=mind.Cognition(None if charter.plain else tag),
+        mood=thinking.mood_of(state),
+        dream=sleeping.dream_of(charter, state, grimoire),
+        hypnagogia=sleeping.hypnagogia_of(state, grimoire),
+        cognition=thinking.cognition_of(charter, state, grimoire),
         performance=performance,
+        memory=thinking.memory_of(state, grimoire, grimoire_bytes),
         economic=economic,
         death=_death(state),
     )
@@ -61,7 +63,9 @@ def _identity(charter: Charter, state: GolemState) -> components.Identity:
     )
 
 
-def _heartbeat(charter: Charter, state: GolemState, economic: components.Economic) -> components.Heartbeat:
+def _heartbeat(
+    charter: Charter, state: GolemState, windows: Windows, economic: components.Economic
+) -> components.Heartbeat:
     heart, tier = state.heartbeat, state.heartbeat.escalation.tier
     severity = max((firing.severity for firing in heart.firings), default=Severity.NONE).name.lower()
     fired = [firing.probe for firing in heart.firings]
@@ -78,11 +82,21 @@ def _heartbeat(charter: Charter, state: GolemState, economic: components.Economi
         cost_cap_state=economic.cost_cap_state,
         last_tick_duration_ms=heart.duration_ms,
         probes=heart.firings,
-        escalation=details.Escalation(severity, fired, tier.name, heart.escalation.reason, heart.thought),
+        escalation=details.Escalation(
+            severity,
+            fired,
+            tier.name,
+            heart.escalation.reason,
+            heart.thought,
+            thinking.recalled(state),
+            thinking.applicable(state, windows),
+        ),
         ticks_by_tier={each.name: heart.ticks_by_tier[each] for each in Tier},
         data_age_seconds=data_age_s(state.estate, charter.market.candle_s),
         data_stale=state.estate.feed_stale,
         data_trouble=state.estate.feed_trouble,
+        dream_sub_phase=sleeping.sub_phase(state),
+        cache_hit=heart.escalation == CACHE_HIT,
     )
 
 

@@ -1,6 +1,6 @@
 """The records nested inside a snapshot's components."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from golem.core.trading.declarations import Value
 from golem.core.visibility import Internal, Owner
@@ -13,8 +13,8 @@ class Escalation:
     tier: str
     reason: str
     thought: str
-    similar_past_episodes: tuple[()] = ()
-    applicable_models: tuple[()] = ()
+    similar_past_episodes: tuple[str, ...] = ()
+    applicable_models: tuple[str, ...] = ()  # the ids of the acting rules whose conditions hold
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,3 +118,4 @@ class Strategy:
     learning: str
     funded_until: str | None  # the first scheduled buy that the cash does not cover
     fault: str | None
+    adjusted: dict[str, int | float] = field(default_factory=dict)  # what its rules have put in place of the owner's

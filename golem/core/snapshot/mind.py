@@ -1,8 +1,8 @@
-"""The components that describe a mind. A Golem of this version has no memory, mood, dreams or kin, and
-they show exactly that: zero, empty or null."""
+"""The components that describe a mind. With learning off they show zero, empty or null, as the clade's always does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from golem.core.snapshot import mind_details as parts
 from golem.core.snapshot.details import Regime
 from golem.core.visibility import Internal, Owner, Public
 
@@ -12,18 +12,21 @@ class Mood:
     label: Public[str | None] = None
     intensity: Public[str | None] = None
     octant: Public[str | None] = None
-    pad: Owner[None] = None
+    pad: Owner[parts.Pad | None] = None
     persistence_ticks: Owner[int] = 0
     trigger: Owner[str | None] = None
-    personality_baseline: Owner[None] = None
+    personality_baseline: Owner[parts.Pad | None] = None
     tone: Owner[str | None] = None
-    history: Owner[tuple[()]] = ()
-    last_appraisal: Internal[None] = None
+    history: Owner[list[parts.PastMood]] = field(default_factory=list)
+    size_factor: Owner[float] = 1.0  # what it makes of a new entry, or under `advise` would
+    last_appraisal: Internal[parts.Appraisal | None] = None
     contagion: Internal[None] = None
 
 
 @dataclass(frozen=True, slots=True)
 class Dream:
+    """The figures of one cycle are those of the dream under way, or else of the last."""
+
     mode: Public[str]
     lifetime_cycles: Public[int] = 0
     avg_dream_quality: Public[float | None] = None
@@ -39,10 +42,10 @@ class Dream:
     dream_start_tick: Owner[int | None] = None
     last_dream_tick: Owner[int | None] = None
     urgency: Owner[float | None] = None
-    episode_count: Owner[int] = 0
-    budget_config: Owner[None] = None
-    active_hypotheses: Owner[tuple[()]] = ()
-    active_threats: Owner[tuple[()]] = ()
+    episode_count: Owner[int] = 0  # since the last whole dream
+    budget_config: Owner[parts.DreamBudget | None] = None
+    active_hypotheses: Owner[list[parts.Hypothesis]] = field(default_factory=list)
+    active_threats: Owner[list[parts.Threat]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +59,8 @@ class Hypnagogia:
     liminal_insights_captured: Public[int] = 0
     last_onset_tick: Public[int | None] = None
     last_return_tick: Public[int | None] = None
-    waking_residue: Owner[tuple[()]] = ()
-    liminal_fragments: Owner[tuple[()]] = ()
+    waking_residue: Owner[list[parts.Residue]] = field(default_factory=list)
+    liminal_fragments: Owner[list[parts.Fragment]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,12 +68,14 @@ class Cognition:
     regime: Public[Regime | None]
     insights_active: Public[int] = 0
     insights_candidate: Public[int] = 0
-    heuristics: Public[int] = 0
+    heuristics: Public[int] = 0  # on the ladder, as are the warnings
     warnings: Public[int] = 0
     causal_graph_nodes: Public[int] = 0
     causal_graph_edges: Public[int] = 0
     playbook_revisions: Public[int] = 0
-    decision_cache: Owner[None] = None
+    decision_cache: Owner[parts.DecisionCache | None] = None
+    rules: Owner[parts.Rules | None] = None
+    model: Owner[parts.Model | None] = None
 
 
 @dataclass(frozen=True, slots=True)

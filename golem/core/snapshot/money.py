@@ -61,6 +61,7 @@ def performance_of(
             learning=charter.learning,
             funded_until=iso(schedule.first_unfunded_s(to_usd(book.free_micros))) if schedule else None,
             fault=strategy.fault,
+            adjusted=dict(strategy.adjusted),
         ),
         limits=estate.cage.limits,
         warnings=[] if state.death else _warnings(estate),

@@ -1,0 +1,177 @@
+"""Why each trade or veto went as it did, put together from a lineage's events, fills and round trips."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Final
+
+from golem.control.inspection import EventReader, locate
+from golem.core.calendar import iso
+from golem.core.events.event import Envelope
+from golem.core.events.mind import Decided, RuleFired
+from golem.core.events.trading import OrderEnded, OrderPlaced, SignalCut
+from golem.core.money import UNITS, to_usd
+from golem.core.trading.orders import Fill
+from golem.core.trading.positions import Trade
+from golem.store import records
+from golem.store.database import Database
+
+RECALLED_DECISIONS: Final = 3
+RECALLED_EPISODES: Final = 2
+_EVENTS: Final = (
+    SignalCut.type,
+    OrderPlaced.type,
+    Decided.type,
+    OrderEnded.type,
+)  # one decision has one of each at most
+_FORCED: Final = {
+    **dict.fromkeys(("stop-loss", "trailing stop", "take-profit"), "stop"),
+    **dict.fromkeys(("lineage loss limit", "health factor"), "limit"),
+    **dict.fromkeys(("settlement: owner kill", "settlement: owner destroy"), "kill"),
+    "owner's steer": "steer",
+    "terminal phase": "settlement",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """A sale of what one buy bought."""
+
+    time: str
+    by: str  # "signal", "stop", "limit", "steer", "kill" or "settlement"
+    reason: str
+    size: float
+    price: float
+    pnl_usd: float
+
+
+@dataclass(slots=True)
+class Decision:
+    """What was not recorded is None or empty: a plain Golem keeps no reasoning, and a stop needs none."""
+
+    golem_id: str
+    tick: int
+    time_s: int
+    time: str
+    side: str | None = None  # None for a signal that was dropped unread
+    outcome: str = "skipped"  # or "vetoed", "open", or how its order ended
+    by: str = "signal"
+    signal: str | None = None
+    order_id: str | None = None
+    amount: str | None = None
+    order_detail: str = ""
+    features: dict[str, float | str] = field(default_factory=dict)
+    probes: list[str] = field(default_factory=list)
+    tier: str | None = None
+    thought: str = ""
+    rules: tuple[RuleFired, ...] = ()
+    wanted_usd: float | None = None
+    after_rules_usd: float | None = None
+    allowed_usd: float | None = None
+    mood: str | None = None
+    mood_factor: float = 1.0
+    mood_acted: bool = False
+    limit: str | None = None
+    filled_size: float = 0.0
+    fill_price: float | None = None
+    endings: list[Ending] = field(default_factory=list)
+    similar: list[str] = field(default_factory=list)
+
+
+def decisions(database: Database, name: str, newest: int) -> tuple[list[Decision], bool]:
+    """The newest of a lineage's, or of one Golem's, oldest first; and whether there are earlier ones."""
+    assembled = _assemble(EventReader(database, name, _EVENTS).read(len(_EVENTS) * (newest + 2)))
+    found = assembled[-newest:]
+    with database.read() as connection:
+        lineage, _ = locate(connection, name)
+        ledger, trades = records.entries(connection, lineage.name), records.trades(connection, lineage.name)
+    fills: dict[str | None, list[Fill]] = {}
+    for entry in ledger:
+        if entry.fill:
+            fills.setdefault(entry.order_id, []).append(entry.fill)
+    bought = dict.fromkeys(entry.order_id for entry in ledger if entry.fill and entry.kind == "buy")
+    closed = _closed_by_order({order_id: fills[order_id] for order_id in bought}, trades)
+    signals = {each.signal for each in assembled if each.side == "sell" and each.tier}
+    for decision in found:
+        if own := fills.get(decision.order_id):
+            units = sum(fill.units for fill in own)
+            decision.filled_size = units / UNITS
+            decision.fill_price = sum(fill.price * fill.units for fill in own) / (units * UNITS)
+        decision.endings = [_ending(trade, signals) for trade in closed.get(decision.order_id, ())]
+    return found, len(assembled) > newest
+
+
+def add_similar(database: Database, found: Sequence[Decision]) -> None:
+    """To the newest few entries, the earlier episodes that were most like them."""
+    from golem.control.recall import similar
+
+    for each in [each for each in found if each.side == "buy" and each.mood][-RECALLED_DECISIONS:]:
+        episodes = similar(database, each.golem_id, each.features, each.time_s, RECALLED_EPISODES)
+        each.similar = [episode.summary for episode in episodes]
+
+
+def _assemble(events: Iterable[tuple[str, Envelope]]) -> list[Decision]:
+    """A cut, its order and its reasoning are consecutive events, and any of them may be missing."""
+    found: list[Decision] = []
+    orders: dict[str, Decision] = {}
+    cut_at: tuple[str, int] | None = None  # where the event that goes on from the last cut would be
+    for golem_id, envelope in events:
+        event, fresh = envelope.event, Decision(golem_id, envelope.tick, envelope.time_s, iso(envelope.time_s))
+        cut = found[-1] if cut_at == (golem_id, envelope.sequence) else None
+        if isinstance(event, SignalCut):
+            fresh.limit, cut_at = event.rule, (golem_id, envelope.sequence + 1)
+            if event.wanted_usd:
+                fresh.side, fresh.wanted_usd, fresh.allowed_usd = "buy", event.wanted_usd, event.allowed_usd
+            decision = fresh
+        elif isinstance(event, OrderPlaced):
+            decision = orders[event.permit_id] = cut if cut and cut.allowed_usd else fresh
+            decision.side, decision.order_id, decision.amount = event.name, event.permit_id, event.amount
+            decision.signal, decision.features, decision.outcome = event.reason, dict(event.features), "open"
+            decision.by = _cause(event.reason) if event.name == "sell" else "signal"
+        elif isinstance(event, Decided):
+            decision = orders.get(event.order_id or "") or cut or fresh
+            _take_reasoning(decision, event)
+        else:
+            if isinstance(event, OrderEnded) and (ended := orders.get(event.permit_id)):
+                ended.outcome, ended.order_detail = event.result, event.detail
+            continue
+        if decision is fresh:
+            found.append(fresh)
+    return found
+
+
+def _take_reasoning(decision: Decision, told: Decided) -> None:
+    decision.side, decision.signal, decision.by = told.side, told.signal, "signal"
+    decision.features, decision.probes = told.features, told.probes
+    decision.tier, decision.thought, decision.rules = told.tier, told.thought, told.rules
+    if told.side == "buy":
+        decision.wanted_usd, decision.after_rules_usd = told.wanted_usd, told.after_rules_usd
+        decision.allowed_usd, decision.limit = told.allowed_usd, told.limit
+        decision.mood, decision.mood_factor, decision.mood_acted = told.mood, told.mood_factor, told.mood_acted
+        if told.wanted_usd and not told.after_rules_usd:
+            decision.outcome = "vetoed"
+
+
+def _closed_by_order(buys: dict[str | None, list[Fill]], trades: Iterable[Trade]) -> dict[str | None, list[Trade]]:
+    """A round trip carries the time of its lot's first fill. Lots of one moment are sold in the order bought."""
+    unsold = {order_id: sum(fill.units - fill.fee_units for fill in own) for order_id, own in buys.items()}
+    at: dict[int, list[str | None]] = {}
+    for order_id, own in buys.items():
+        at.setdefault(own[0].time_s, []).append(order_id)
+    closed: dict[str | None, list[Trade]] = {}
+    for trade in trades:
+        if candidates := at.get(trade.entry_s):
+            order_id = next((each for each in candidates if unsold[each] > 0), candidates[-1])
+            unsold[order_id] -= trade.units
+            closed.setdefault(order_id, []).append(trade)
+    return closed
+
+
+def _ending(trade: Trade, signals: set[str | None]) -> Ending:
+    by = "signal" if trade.reason in signals else _cause(trade.reason)
+    return Ending(
+        iso(trade.exit_s), by, trade.reason, trade.units / UNITS, trade.exit_price / UNITS, to_usd(trade.pnl_micros)
+    )
+
+
+def _cause(reason: str) -> str:
+    return _FORCED.get(reason) or ("settlement" if reason.startswith("settlement: ") else "signal")

@@ -1,0 +1,28 @@
+"""Choosing which events an owner reads. The mind says far more than is worth reading unasked."""
+
+from collections.abc import Callable
+from typing import Final
+
+from golem.control.inspection import EventReader, owners_event_types
+from golem.core.events import mind
+from golem.core.events.event import Event
+from golem.store.database import Database
+
+_CHATTY: Final = (mind.MoodChanged.type, mind.DreamBegan.type)
+
+
+def log_reader(database: Database, name: str, with_mind: bool, everything: bool) -> EventReader:
+    types = owners_event_types(routine=everything)
+    keep: Callable[[Event], bool] | None = None
+    if not (with_mind or everything):
+        types, keep = [each for each in types if each not in _CHATTY], _is_news
+    return EventReader(database, name, types, keep)
+
+
+def _is_news(event: Event) -> bool:
+    """A signal's order or cut has a line of its own, and a dream's idea has one as it goes on trial."""
+    if isinstance(event, mind.Decided):
+        return any(fired.standing == "advice" for fired in event.rules)
+    if isinstance(event, mind.EntryMoved):
+        return event.move != "noted"
+    return not isinstance(event, mind.Hypothesis) or event.validated
