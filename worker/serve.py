@@ -46,12 +46,17 @@ async def serve(settings: Settings, address: str | None) -> None:
 
 
 def _runner(settings: Settings, database: Database) -> Runner:
-    """Stops must be watched whatever is wrong with the model's settings."""
+    """Stops must be watched whatever is wrong with the model's settings, or the index's."""
     try:
-        return Runner(database, settings.cold_load, model=settings.llm)
+        qdrant = settings.qdrant
+    except BadInput as flaw:
+        log.warning("%s Searching in memory.", flaw)
+        qdrant = None
+    try:
+        return Runner(database, settings.cold_load, model=settings.llm, qdrant=qdrant)
     except BadInput as flaw:
         log.warning("%s Golems reason offline.", flaw)
-        return Runner(database, settings.cold_load, model_flaw=str(flaw))
+        return Runner(database, settings.cold_load, model_flaw=str(flaw), qdrant=qdrant)
 
 
 async def _connect(settings: Settings, address: str | None, stopping: asyncio.Event) -> Cluster | None:

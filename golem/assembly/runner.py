@@ -24,8 +24,10 @@ from golem.core.windows import Windows
 from golem.reasoners.model_config import ModelConfig
 from golem.store import lineages, memories
 from golem.store.database import Database, StoreUnavailable
+from golem.store.index import QdrantIndex
 from golem.store.journal import SqlJournal
 from golem.store.paper_wallets import SqlWallets
+from golem.store.qdrant_server import QdrantServer
 from golem.strategies.host import Host
 from golem.strategies.watchdog import Watch, supervise
 
@@ -86,8 +88,10 @@ class Runner:
         monotonic: Callable[[], float] = time.monotonic,
         model: ModelConfig | None = None,
         model_flaw: str | None = None,
+        qdrant: QdrantServer | None = None,
     ) -> None:
         self._model, self._model_flaw = model, model_flaw
+        self._qdrant = qdrant
         self._wiring = wiring or self._wire
         self._monotonic = monotonic
         self._database = database
@@ -150,8 +154,10 @@ class Runner:
             windows.grimoire = memories.load_grimoire(connection, golem_id)
         journal = SqlJournal(self._database, stored.head)
         life = self._wiring(lineage.charter, stored.state, windows, journal, watch)
+        scope = f"{lineage.name}@{lineage.founded_at}"
+        if self._qdrant and life.ports.index:
+            life.ports = replace(life.ports, index=QdrantIndex(scope, self._qdrant))
         if self._model and lineage.charter.llm:
-            scope = f"{lineage.name}@{lineage.founded_at}"
             model = open_model(self._model, self._database, lineage.charter.daily_cap_micros, scope)
             life.ports = replace(life.ports, model=model)
         assert isinstance(life.ports.strategy, Host)
