@@ -4,24 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import Final
 
+from golem.control.gists import gist
 from golem.control.remembered import Remembered
 from golem.control.settings import Settings
 from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.mind import retrieval
-from golem.core.mind.entries import Entry
 from golem.core.mind.retrieval import Memory
 from golem.store.database import Database
 from golem.store.embeddings import vectors_of
-from golem.store.points import LocalCollection
 from golem.store.text_model import TextModel, TextModelUnavailable, open_text_model
 
 # The score weighs confidence and age above the match, so it may only order what is about as near as the nearest.
 NEAR: Final = 0.7  # of the best match
-UNRELATED: Final = 0.15  # a cosine
-_NUMBER: Final = re.compile(r"[-+]?\$?\d[\d,]*(\.\d+)?")
+UNRELATED: Final = 0.2  # a cosine
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,21 +70,13 @@ def search(
     return Found(sorted(hits, key=lambda hit: -hit.score)[:count], because)
 
 
-def gist(memory: Memory) -> str:
-    """What is searched. Episodes that differ only in their figures have one gist, so thousands become dozens."""
-    if isinstance(memory, Entry):
-        return f"{memory.content} {memory.note}".strip()
-    outcome = "" if not memory.net_pnl else " It made a profit." if memory.net_pnl > 0 else " It lost money."
-    return _NUMBER.sub("N", memory.text) + outcome
-
-
 def _by_meaning(
     database: Database, model: TextModel, texts: Collection[str], query: str, count: int, tell: Callable[[str], None]
 ) -> dict[str, float]:
-    [asked], known = model.embed([query]), sorted(vectors_of(database, model, texts, tell).items())
-    places = LocalCollection().search({place: vector for place, (_, vector) in enumerate(known)}, asked, count)
-    cosines = {known[place][0]: 2 * retrieval.likeness(known[place][1], asked) - 1 for place in places}
-    return {text: cosine for text, cosine in cosines.items() if cosine > UNRELATED}
+    """Without Qdrant: importing it and building a collection for one search costs more than comparing every text."""
+    [asked], known = model.embed([query]), vectors_of(database, model, texts, tell)
+    cosines = {text: 2 * retrieval.likeness(known[text], asked) - 1 for text in texts}
+    return {text: cosines[text] for text in nlargest(count, texts, cosines.__getitem__) if cosines[text] > UNRELATED}
 
 
 def _by_words(texts: Collection[str], query: str, count: int) -> dict[str, float]:
