@@ -5,7 +5,7 @@ While an edge's condition holds the price drifts down, and otherwise up by as ma
 
 import random
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from math import exp, sqrt
 from typing import Final, NamedTuple
@@ -14,7 +14,7 @@ from golem.core.calendar import DAY_S, FIRST_MONDAY_S, HOUR_S
 from golem.core.candles import Candle
 from golem.markets.synthetic import DAILY_VOLATILITY, START_PRICE
 
-DRIFT: Final = 0.14  # of a candle's deviation. It costs a trade of sma-cross 3/8 about 0.3 of that trade's deviation
+DRIFT: Final = 0.105  # of a candle's deviation. It costs a trade of sma-cross 3/8 about 0.3 of that trade's deviation
 _SPELL_CANDLES: Final = 300
 _MEMORY: Final = 20
 
@@ -34,18 +34,21 @@ class Edge(NamedTuple):
     share: float  # of the time
     loudness: float = 1.0  # a spell's volatility
     busyness: float = 1.0  # and its volume
+    potency: float = 1.0  # of the drift, where the same drift would cost a trade less
 
 
 EDGES: Final = {
     "walk": Edge("no edge", lambda now: False, 0.0),
     "storm": Edge("the price sinks while it is volatile", lambda now: now.in_spell, 0.5, loudness=2.0),
-    "lull": Edge("the price sinks while it is quiet", lambda now: now.in_spell, 0.5, loudness=0.5),
+    "lull": Edge("the price sinks while it is quiet", lambda now: now.in_spell, 0.5, loudness=0.5, potency=1.3),
     "night": Edge("the price sinks before 10:00 UTC", lambda now: now.time_s % DAY_S < 10 * HOUR_S, 10 / 24),
     "crowd": Edge("the price sinks on heavy volume", lambda now: now.in_spell, 0.5, busyness=3.0),
     "weekend": Edge(
         "the price sinks from Friday to Sunday", lambda now: (now.time_s - FIRST_MONDAY_S) // DAY_S % 7 >= 4, 3 / 7
     ),
-    "rebound": Edge("the price gives back the last 20 candles' rise", lambda now: sum(now.shocks) > 0, 0.5),
+    "rebound": Edge(
+        "the price gives back the last 20 candles' rise", lambda now: sum(now.shocks) > 0, 0.5, potency=1.1
+    ),
 }
 
 
@@ -53,17 +56,23 @@ def planted_candles(
     edge: Edge, seed: int, start_s: int, count: int, candle_s: int, drift: Callable[[int], float] = lambda _: DRIFT
 ) -> list[Candle]:
     """`drift` gives the edge's strength at each candle. A negative one turns it round."""
-    draw, now, candles = random.Random(f"planted {seed}"), Moment(), []
+    return [candle for candle, _ in with_truth(edge, seed, start_s, count, candle_s, drift)]
+
+
+def with_truth(
+    edge: Edge, seed: int, start_s: int, count: int, candle_s: int, drift: Callable[[int], float] = lambda _: DRIFT
+) -> Iterator[tuple[Candle, bool]]:
+    """Each candle, and whether the edge's condition held for it."""
+    draw, now = random.Random(f"planted {seed}"), Moment()
     usual, close = DAILY_VOLATILITY * sqrt(candle_s / DAY_S), START_PRICE
     for index in range(count):
         now.time_s = start_s + index * candle_s
         now.in_spell ^= draw.random() < 1 / _SPELL_CANDLES
         deviation = usual * (edge.loudness if now.in_spell else 1) / sqrt(edge.loudness)
-        pull = -1 if edge.holds(now) else edge.share / (1 - edge.share)
-        now.shocks.append(move := draw.gauss(drift(index) * pull, 1))
+        pull = -1 if (held := edge.holds(now)) else edge.share / (1 - edge.share)
+        now.shocks.append(move := draw.gauss(drift(index) * edge.potency * pull, 1))
         open_, close = close, float(f"{close * exp(deviation * move - deviation**2 / 2):.7g}")
         high = float(f"{max(open_, close) * (1 + 0.3 * deviation * draw.random()):.7g}")
         low = float(f"{min(open_, close) * (1 - 0.3 * deviation * draw.random()):.7g}")
         volume = round(1_000 * draw.lognormvariate(0, 0.3) * (edge.busyness if now.in_spell else 1), 2)
-        candles.append(Candle(now.time_s, open_, high, low, close, volume))
-    return candles
+        yield Candle(now.time_s, open_, high, low, close, volume), held
