@@ -27,12 +27,12 @@ from golem.store.database import Database, StoreUnavailable
 from golem.store.lineages import Lineage
 
 SYNTHETIC_PACE: Final = 50  # plays the default 120 days of hourly candles in about a minute
-PLANTED_PACE: Final = 250  # and 60 days of 5-minute ones in a little more
+PLANTED_PACE: Final = 200  # and the tour's 34 days of 5-minute ones
 # A fast strategy gives a rule its trials soon, and this credit ends the first life with time left for the second.
-TOUR: Final = LifeFlags(market="synthetic:crowd:3", end="2024-02-12", credit=18, settings=["fast=2", "slow=5"])
+TOUR: Final = LifeFlags(market="synthetic:night:4", end="2024-02-04", credit=16, settings=["fast=2", "slow=5"])
 TOUR_WORDS: Final = (
     "This market is made up, with a strong edge planted in it that the strategy knows nothing of. Watch the Golem look "
-    "for it: a rule may change trades only once its evidence, from trials on candles that it had not seen, reaches 400."
+    "for it. Each rule is tried in shadow, on candles that come after it, and is proved when its evidence reaches 400."
 )
 REFRESH_S: Final = 0.25
 LINGER_S: Final = 5

@@ -27,6 +27,8 @@ class Move(NamedTuple):
     @property
     def status(self) -> str:
         """The one that it led to."""
+        if self.move == "inherited" and self.trials:  # only a proved rule has its trials wiped
+            return Status.VALIDATED.value
         return Status.STAGED.value if self.move in _ON_TRIAL else self.move
 
 

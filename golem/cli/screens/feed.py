@@ -70,7 +70,7 @@ class _Sum:
 
 
 class Feed:
-    """A replay can trade faster than anyone reads. Then its trades and dreams are summed, so that the news stands out."""
+    """A replay can trade faster than anyone reads. Then trades and dreams are summed, so that the news stands out."""
 
     def __init__(self, is_replay: bool) -> None:
         self._is_replay = is_replay
@@ -89,7 +89,7 @@ class Feed:
             self._sum.add(event)
             self._last = golem, envelope.time_s
             return
-        if isinstance(event, living.DeathBegan):
+        if isinstance(event, living.DeathBegan) or (isinstance(event, mind.EntryMoved) and event.move == "promoted"):
             yield from self.flush()
         style = STYLES[event.type]
         if isinstance(event, trading.Traded) and event.pnl is not None:

@@ -123,7 +123,7 @@ def _mood(history: History) -> list[list[float]] | None:
     rows = []
     for _, group in groupby(moods, lambda each: (each[0] - moods[0][0]) // step_s):
         times, pads = zip(*((time_s, mood.pad) for time_s, mood in group), strict=True)
-        rows.append([times[-1], *(round(fmean(axis), 2) for axis in zip(*pads, strict=True))])
+        rows.append([times[-1], *(round(fmean(axis), 2) or 0.0 for axis in zip(*pads, strict=True))])
     return [list(column) for column in zip(*rows, strict=True)]
 
 
