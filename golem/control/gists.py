@@ -15,7 +15,7 @@ _QUARTERS: Final = ("at night", "in the morning", "in the afternoon", "in the ev
 def gist(memory: Memory) -> str:
     """Episodes that differ only in their figures have one gist, so thousands become dozens."""
     if isinstance(memory, Entry):
-        return " ".join(filter(None, (memory.content, memory.rule and _plainly(memory.rule), memory.note)))
+        return " ".join(filter(None, (memory.content, _plainly(memory.rule) if memory.rule else "", memory.note)))
     text = _RSI.sub(lambda found: "RSI is overbought" if float(found[1]) > 50 else "RSI is oversold", memory.text)
     outcome = "" if not memory.net_pnl else " It made a profit." if memory.net_pnl > 0 else " It lost money."
     return _NUMBER.sub("N", text) + outcome

@@ -18,7 +18,7 @@ from golem.store.points import LocalCollection
 from golem.store.qdrant_server import COLLECTION, QdrantServer
 from golem.store.schema import bring_up_to_date
 from tests.qdrants import FakeQdrant
-from tests.stored import Stored, plan_of, settings_for, undisturbed
+from tests.stored import Live, Stored, plan_of, settings_for, undisturbed
 from tests.world import World
 
 
@@ -144,9 +144,9 @@ def test_doctor_tries_the_server_and_quotes_no_key(fake, tmp_path):
     assert "is not an address" in finding(qdrant_url="qdrant:6333").detail
 
 
-def test_an_offline_replay_has_no_index_and_a_live_golem_has_one():
+def test_an_offline_replay_has_no_index_and_a_live_golem_has_one(database):
     assert World(to="2023-01-02", **{"from": "2023-01-01"}).life.ports.index is None
-    assert World(market="synthetic:live").life.ports.index is not None
+    assert Live(database).load().life.ports.index is not None
 
 
 def test_a_review_recalls_earlier_ticks_and_not_its_own():
