@@ -14,23 +14,24 @@ from golem.core.steering import SetParameters, parse_steer
 from golem.core.trading import execution
 
 _WAKING: Final = (CommandKind.PAUSE, CommandKind.WAKE)
+_AWAKE: Final = "Awake. The dream's finished steps stay in its journal."
 
 
 def read_inbox(life: Life) -> None:
     commands = life.ports.journal.inbox()
     if not commands:
         return
-    loading = False
+    loading = woken = False
     for command in sorted(commands, key=lambda command: not command.kind.ends_lineage):  # a kill waits for nothing
         state = state_of(life)
         if _must_wait(life, state, command):
             if not (isinstance(state, Dreaming) and any(each.kind in _WAKING for each in commands)):
                 break
-            state = state.wake()  # a pause behind a steer must not wait for the dream, nor pass the steer
+            state, woken = state.wake(), True  # a pause behind a steer must not wait for the dream, nor pass the steer
         if loading and _needs_history(life, command):
             continue
         try:
-            accepted, text = True, _apply(state, command)
+            accepted, text = True, _AWAKE if woken and command.kind is CommandKind.WAKE else _apply(state, command)
         except HistoryLoading:  # its like wait behind it; a pause or "stop buying" must not wait for a feed
             loading = True
             continue
@@ -102,7 +103,7 @@ def _apply_to_mind(state: Active | Dreaming | Paused, command: Command) -> str:
             raise BadInput("A paused Golem does not dream. Resume it first.")
         case CommandKind.WAKE, Dreaming() as dreaming:
             dreaming.wake()
-            return "Awake. The dream's finished steps stay in its journal."
+            return _AWAKE
         case CommandKind.APPROVE, _:
             return state.approve(command.argument)
         case CommandKind.DISABLE, _:

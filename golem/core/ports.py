@@ -126,8 +126,8 @@ class StrategyHost(Protocol):
     ) -> Carried:
         """Run other code from now on, with what fits it of `saved`. If it or `check` raises, nothing has changed."""
 
-    def exits(self, values: Mapping[str, Value]) -> Exits:
-        """The exits that the strategy declares at these parameter values."""
+    def exits(self, values: Mapping[str, Value], through_s: int | None = None) -> Exits:
+        """The exits that the strategy declares at these values. With `through_s`, its indicators are warm by then."""
 
     def moved_exits(self) -> Exits | None:
         """Its exits after the last candle, if it works them out as it goes. Never raises."""

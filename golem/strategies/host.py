@@ -74,8 +74,8 @@ class Host:
         self._watch.hung = {call: stack for call, stack in self._watch.hung.items() if not isinstance(call, int)}
         return carried
 
-    def exits(self, values: Mapping[str, Value]) -> Exits:
-        return self._guarded("exits", lambda: exits_of(Running(self._kind(), values, self._candle_s, None).strategy))
+    def exits(self, values: Mapping[str, Value], through_s: int | None = None) -> Exits:
+        return self._guarded("exits", self._exits, values, through_s)
 
     def moved_exits(self) -> Exits | None:
         moved, self._moved_exits = self._moved_exits, None
@@ -172,6 +172,12 @@ class Host:
             named = list(running.strategy.features().items())[:_FEATURES]
             self._features = {str(name): float(value) for name, value in named if isfinite(value)}
         return intents
+
+    def _exits(self, values: Mapping[str, Value], through_s: int | None) -> Exits:
+        running = Running(self._kind(), values, self._candle_s, None)
+        if through_s is not None and self._choice.sources and running.exits_move:
+            running.inherit(self._running or self._load(), self._past(through_s, running))
+        return exits_of(running.strategy)
 
     def _retune(self, values: Mapping[str, Value], through_s: int | None) -> None:
         running = Running(self._kind(), values, self._candle_s, None)

@@ -3,6 +3,7 @@ from statistics import median
 from hypothesis import given
 from hypothesis import strategies as st
 
+from golem.core.mind.tape import WIDTH
 from golem.core.windows import RankedWindow, Window, Windows
 
 series = st.lists(st.integers(0, 9).map(float), max_size=20)
@@ -26,10 +27,10 @@ def test_an_empty_window_has_no_median_and_nothing_to_save():
 
 
 def test_a_successor_gets_its_own_unsaved_copy_of_everything_but_fitness():
-    windows = Windows.empty(3_600)
+    windows, row = Windows.empty(60), [1.0] * WIDTH  # the tape holds whole rows
     for _, window in windows.named():
-        window.restore([1.0], 1)
-    heir = windows.bequeathed(3_600)
+        window.restore(row, WIDTH)
+    heir = windows.bequeathed(60)
     windows.moves.add(2.0)
-    assert {name for name, window in heir.named() if window.unsaved() != [1.0]} == {"fitness"}
+    assert {name for name, window in heir.named() if list(window.unsaved()) != row} == {"fitness"}
     assert (heir.moves.median(), heir.fitness.count) == (1.0, 0)

@@ -13,7 +13,7 @@ from golem.core.heartbeat.probes import run_probes
 from golem.core.heartbeat.probes.probe import Readings
 from golem.core.heartbeat.regime import interval_s
 from golem.core.life import Life
-from golem.core.mind import forecasts, perception, reviews, turn
+from golem.core.mind import forecasts, parameters, perception, reviews, turn
 from golem.core.mind.dreams import cycle, urgency
 from golem.core.mind.retrieval import Memory
 from golem.core.money import to_usd
@@ -42,6 +42,8 @@ def tick(life: Life) -> None:
         _analyze(life, seen, readings, learns)
 
     heart.beat = advance(heart.beat, DECIDE)
+    if estate.strategy.adjusted:
+        parameters.release(life)
     intents = signals.consult(life, seen.candles, seen.conditions)
     if mindful:
         _think(life, intents, learns)

@@ -4,12 +4,12 @@ from golem.core import bounds
 from golem.core.charter import Charter
 from golem.core.errors import BadInput, suggestion
 from golem.core.life import Life
-from golem.core.mind import playbook
-from golem.core.mind.climbing import demote, retire
+from golem.core.mind import parameters, playbook
+from golem.core.mind.climbing import demote, put_on_trial, retire
 from golem.core.mind.dreams.urgency import obstacle
 from golem.core.mind.entries import Entry, Word
 from golem.core.mind.grimoire import Grimoire
-from golem.core.mind.ladder import VALIDATED, Status
+from golem.core.mind.ladder import VALIDATED, Evidence, Status
 
 
 def approve(life: Life, entry_id: str) -> str:
@@ -23,7 +23,8 @@ def approve(life: Life, entry_id: str) -> str:
 def disable(life: Life, entry_id: str) -> str:
     entry = rule_named(life.charter, life.windows.grimoire, entry_id)
     _say(life, entry, Word.DISABLED)
-    return f"Disabled. It is still tried on paper, and golem approve lets it act again: {entry.content}"
+    answer = f"Disabled. It is still tried on paper, and golem approve lets it act again: {entry.content}"
+    return answer + _lingering(life, entry)
 
 
 def delete(life: Life, entry_id: str) -> str:
@@ -37,8 +38,8 @@ def delete(life: Life, entry_id: str) -> str:
     else:
         habits.banned_prose.append(entry.id)
     retire(life, entry, Status.DELETED)
-    _release_parameters(life)
-    return f"Deleted. Neither this Golem nor a successor will take it up again: {entry.content}"
+    answer = f"Deleted. Neither this Golem nor a successor will take it up again: {entry.content}"
+    return answer + _lingering(life, entry)
 
 
 def order_dream(life: Life) -> str:
@@ -60,19 +61,23 @@ def forget_strategy(life: Life) -> None:
     for entry in grimoire.on_ladder():
         if entry.status is Status.PROMOTED and entry.domain == "trading":
             demote(life, entry, VALIDATED, "the strategy's code changed")
+        elif entry.evidence.log_e > VALIDATED and entry.domain == "trading":  # or it would be ahead of a proved one
+            put_on_trial(life, entry, Evidence.starting_at(VALIDATED))
 
 
 def _say(life: Life, entry: Entry, word: Word) -> None:
-    entry.word = word
+    entry.word, habits = word, life.state.mind.habits
+    others = [each for each in habits.disabled if each != entry.id]
+    habits.disabled = [*others[1 - bounds.DELETED_ENTRIES :], entry.id] if word is Word.DISABLED else others
     life.windows.grimoire.entries.put(entry)
     playbook.revise(life, f"the owner {word} {entry.id}")
-    _release_parameters(life)
 
 
-def _release_parameters(life: Life) -> None:
-    """At the next candle on which it is flat."""
-    if life.state.estate.strategy.adjusted:
-        life.state.mind.stretch_row = 0
+def _lingering(life: Life, entry: Entry) -> str:
+    estate = life.state.estate
+    if estate.book.open_positions and parameters.sets(entry, estate.strategy.adjusted):
+        return " Its value stays until the open position is closed. Steering any parameter puts yours back at once."
+    return ""
 
 
 def check_learns(charter: Charter) -> None:

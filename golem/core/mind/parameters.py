@@ -1,6 +1,6 @@
 """Rules that move a strategy's tunable parameters, within a quarter of the owner's values."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from golem.core.calendar import HOUR_S
@@ -35,9 +35,13 @@ def objection(life: Life, name: str, value: float) -> str | None:
 
 
 def _clash(life: Life, settings: dict[str, int | float]) -> str | None:
-    host, values = life.ports.strategy, life.state.estate.strategy.values
+    estate = life.state.estate
+    host, values, through_s = life.ports.strategy, estate.strategy.values, estate.last_candle_s
     try:
-        return None if host.exits(values | settings) == host.exits(values) else "it would move a stop"
+        moves = host.exits(values | settings, through_s) != host.exits(values, through_s)
+        return "it would move a stop" if moves else None
+    except HistoryLoading:
+        return "the past candles that it would need are not in hand"
     except StrategyFault:
         return "the strategy does not take that value"
 
@@ -56,6 +60,24 @@ def settings_of(entries: Sequence[Entry]) -> dict[str, int | float]:
     """Where two name one parameter, the better proved wins."""
     effects = [entry.rule.effect for entry in sorted(entries, key=lambda entry: entry.evidence.log_e) if entry.rule]
     return {effect.name or "": effect.value or 0 for effect in effects}
+
+
+def release(life: Life) -> None:
+    """Give up a value as soon as its rule has lost the right to act, before the strategy can open a trade on it."""
+    state = life.state
+    adjusted, book = state.estate.strategy.adjusted, state.estate.book
+    if book.open_positions or book.orders or state.estate.strategy.fault:
+        return
+    backing = [
+        entry for entry in life.windows.grimoire.entries if entry.id in state.mind.acting and sets(entry, adjusted)
+    ]
+    if len(settings_of(backing)) < len(adjusted):
+        follow(life, backing)
+
+
+def sets(entry: Entry, adjusted: Mapping[str, int | float]) -> bool:
+    """Whether one of those values is this rule's."""
+    return entry.rule is not None and (entry.rule.effect.name, entry.rule.effect.value) in adjusted.items()
 
 
 def follow(life: Life, entries: Sequence[Entry]) -> None:

@@ -6,7 +6,7 @@ from golem.core.events.mind import RuleFired
 from golem.core.life import Life
 from golem.core.mind import trials
 from golem.core.mind.episodes import remember
-from golem.core.mind.feelings import daimon_of
+from golem.core.mind.feelings import daimon_of, take_stock
 from golem.core.mind.playbook import standing
 from golem.core.mind.rules import combined, multiplier_of
 from golem.core.mind.shadow import resized, room_micros
@@ -36,6 +36,7 @@ class Judgement:
 def judge_entry(life: Life, intent: Buy, wanted_micros: int) -> Judgement:
     if not life.learns:
         return Judgement(wanted_micros, wanted_micros)
+    take_stock(life)  # the last tick may be a day ago, and its fright long gone
     episode = remember(life, "action", f"Signal to buy {dollars(to_usd(wanted_micros))}: {intent.reason}.", "buy")
     estate, mind, row = life.state.estate, life.state.mind, life.windows.tape.rows - 1
     room = room_micros(estate.book, trials.terms_of(life), estate.price or 0.0)

@@ -20,7 +20,7 @@ def trade(pnl, regime, reason="signal"):
 def test_the_testament_tells_the_real_record_and_its_checksum_covers_it():
     # Bought at 100 and stopped at 90; bought again at 80 and settled at 120.
     prices = [100, 100, (100, 100, 80, 80), 80, 120]
-    world = replay(prices, fee_bps=0, slippage_bps=0).run_to_end()
+    world = replay(prices, fee_bps=0, slippage_bps=0, learning="advise").run_to_end()  # or fear would cut the second
     will = will_of(world.life)
     life = will.lifetime
     assert (life.born, life.died) == ("2023-01-01T00:00:00Z", "2023-01-01T05:00:00Z")
@@ -70,7 +70,7 @@ def test_a_successor_is_told_why_signals_were_skipped():
 )
 def test_forecasts_are_judged_against_a_coin(prices, section, verdict):
     will = will_of(replay(prices, settings=["usd=0"]).run_to_end().life)
-    assert f"The last price direction repeated in {verdict}." in getattr(will, section)
+    assert f"I was right about the price direction in {verdict}." in getattr(will, section)
 
 
 def test_a_regime_is_suspected_only_after_three_trades_in_it():

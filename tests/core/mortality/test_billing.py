@@ -56,7 +56,8 @@ def test_a_failed_reasoner_costs_nothing_and_the_strategy_trades_on():
 
 @pytest.mark.parametrize("mode", ["hosted", "self_hosted"])
 def test_the_daily_cap_stops_thought_until_midnight(mode):
-    world = ticked(replay(WILD, settings=["usd=0"], max_daily_cost_usd=0.1, mode=mode), 23)
+    # With learning on, the decision cache may answer the fourth review for nothing.
+    world = ticked(replay(WILD, settings=["usd=0"], max_daily_cost_usd=0.1, mode=mode, learning="off"), 23)
     assert world.state.heartbeat.ticks_by_tier == [20, 0, 3, 0]
     assert world.state.heartbeat.escalation.reason == "cost_cap"
     assert ticked(world, 1).state.heartbeat.ticks_by_tier == [20, 0, 4, 0]
