@@ -6,7 +6,7 @@ from golem.assembly.planning import Plan
 from golem.core.events.trading import OwnerAlert
 from golem.lab.backtest import Backtest, backtest
 
-MOST_WARNINGS = 5
+MOST_WARNINGS = 10
 
 
 def backtest_as_asked(plan: Plan, warn: Callable[[str], None]) -> Backtest:
