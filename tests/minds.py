@@ -44,7 +44,7 @@ def learner(folder, candles=None, **fields):
     return make_plan(given, ["fast=1", "slow=4"])
 
 
-def give_a_head_start(patch):
+def give_a_head_start(patch, small_shelves=True):
     """The founder is born with rules that are one good trial from promotion. Proving one takes thousands of candles."""
     take_up = inheritance.take_up
 
@@ -55,7 +55,7 @@ def give_a_head_start(patch):
         take_up(life)
 
     patch.setattr(inheritance, "take_up", plant)
-    for name, size in SMALL_SHELVES.items():
+    for name, size in SMALL_SHELVES.items() if small_shelves else ():
         patch.setattr(bounds, name, size)
 
 

@@ -25,7 +25,7 @@ from golem.control.settings import load_settings
 from golem.control.stack.processes import find_server, find_worker, is_alive
 from golem.control.stack.temporal_cli import ensure_cli
 from golem.core.events.trading import CommandAnswered
-from golem.core.payloads import Step
+from golem.core.payloads import DREAM_STEPS, Step
 from golem.store import records
 
 PATIENCE_S = 90
@@ -224,6 +224,23 @@ class Home:
         )
         try:
             yield lambda: eventually(lambda: inspection.trouble(self.database, golem_id), f"{golem_id} to stall")
+        finally:
+            self._change("DROP TRIGGER stall")
+
+    @contextmanager
+    def stalled_dream(self, phase, hanging=False):
+        """The commit that would finish this phase is refused, or with `hanging` never returns. Waking gets through."""
+        endless = (
+            "SELECT count(*) FROM (WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n FROM up) SELECT n FROM up)"
+        )
+        refusal, path = "SELECT RAISE(ABORT, 'no room for a dream')", "'$.mind.sleep.step'"
+        following = [*(f"'{step}'" for step in DREAM_STEPS), "NULL"][DREAM_STEPS.index(phase) + 1]
+        self._change(
+            f"CREATE TRIGGER stall AFTER UPDATE ON golems WHEN json_extract(OLD.state, {path}) = '{phase}' "
+            f"AND json_extract(NEW.state, {path}) IS {following} BEGIN {endless if hanging else refusal}; END"
+        )
+        try:
+            yield
         finally:
             self._change("DROP TRIGGER stall")
 
