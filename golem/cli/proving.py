@@ -38,6 +38,7 @@ def simulate(
         rows = [
             ("Seeds", f"{tally.seeds - len(tally.failures):,} passed, {len(tally.failures):,} failed"),
             ("Lived", f"{tally.deaths:,} deaths and {tally.fills:,} fills"),
+            ("Minds", _counts(tally.thoughts)),
             ("Faults", _counts(tally.faults)),
             *((f"Seed {seed}", "; ".join(violations)) for seed, violations in tally.failures.items()),
         ]

@@ -27,12 +27,14 @@ class Tally:
     deaths: int = 0
     faults: dict[str, int] = field(default_factory=dict)
     failures: dict[int, list[str]] = field(default_factory=dict)  # by seed
+    thoughts: dict[str, int] = field(default_factory=dict)
 
     def add(self, verdict: Verdict) -> None:
         self.seeds += 1
         self.fills += verdict.fills
         self.deaths += verdict.deaths
         self.faults = dict(sorted((Counter(self.faults) + verdict.faults).items()))
+        self.thoughts = dict(sorted((Counter(self.thoughts) + verdict.thoughts).items()))
         if verdict.violations:
             self.failures[verdict.seed] = verdict.violations
 

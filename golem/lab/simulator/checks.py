@@ -9,14 +9,17 @@ from sqlalchemy import Connection, func, select
 
 from golem.core.calendar import DAY_S
 from golem.core.charter import Charter
+from golem.core.mind.grimoire import Grimoire
 from golem.core.money import CASH, UNITS, to_micros
 from golem.core.mortality.costs import upkeep_micros
 from golem.core.state import GolemState
 from golem.core.tiers import Tier
-from golem.core.trading.ledger import CAPITAL, Entry, balances_of
+from golem.core.trading.ledger import CAPITAL, Entry, balances_of, digest
 from golem.core.trading.orders import Order, Report, Side
+from golem.core.windows import Windows
+from golem.lab.simulator.mind_checks import contents, dream_violations
 from golem.reasoners.offline import LIFE_REVIEW_MICROS, PRICES_MICROS
-from golem.store import lineages, records, tables
+from golem.store import lineages, memories, records, tables
 from golem.store.audit import audit
 from golem.store.codec import decode
 
@@ -29,13 +32,15 @@ class Remains:
     orders: dict[str, Order]
     reports: dict[str, Report]  # the venue's own, by order
     wallet: dict[str, int]
+    grimoires: list[Grimoire]
 
     @classmethod
     def of(cls, connection: Connection, charter: Charter) -> "Remains":
         requests = connection.execute(select(tables.paper_requests))
+        golems = lineages.generations(connection, charter.name)
         return cls(
             charter,
-            [golem.state for golem in lineages.generations(connection, charter.name)],
+            [golem.state for golem in golems],
             records.entries(connection, charter.name),
             {row.id: decode(Order, row.body) for row in connection.execute(select(tables.orders))},
             {
@@ -44,6 +49,7 @@ class Remains:
                 if not row.request_id.startswith("transfer")
             },
             json.loads(connection.execute(select(tables.paper_wallets.c.balances)).scalar() or "{}"),
+            [memories.load_grimoire(connection, golem.head.golem_id) for golem in golems],
         )
 
 
@@ -53,8 +59,17 @@ def violations(connection: Connection, remains: Remains) -> Iterator[str]:
     yield from _credit(remains)
     yield from _cage(remains)
     yield from _candles(remains)
+    yield from dream_violations(remains.grimoires)
     yield from _records(connection, remains)
     yield from (f"audit: {problem}" for problem in audit(connection, remains.charter.name).problems)
+
+
+def differences(remains: Remains, entries: list[Entry], generations: list[Windows]) -> Iterator[str]:
+    """From the same lineage, undisturbed."""
+    if digest(remains.entries) != digest(entries):
+        yield "the digest is not that of an undisturbed life"
+    if [*map(contents, remains.grimoires)] != [contents(windows.grimoire) for windows in generations]:
+        yield "the Grimoire is not that of an undisturbed life"
 
 
 def _orders(remains: Remains) -> Iterator[str]:
@@ -96,10 +111,13 @@ def _positions(remains: Remains) -> Iterator[str]:
 
 
 def _credit(remains: Remains) -> Iterator[str]:
-    for state in remains.states:
+    for state, grimoire in zip(remains.states, remains.grimoires, strict=True):
         golem_id, spent, tiers = state.identity.golem_id, state.meter.spent, state.heartbeat.ticks_by_tier
         review = spent.get("inference", 0) - sum(tiers[tier] * PRICES_MICROS[tier] for tier in Tier)
-        if sum(tiers) != state.heartbeat.tick or review not in (0, 2_000, 4_000, LIFE_REVIEW_MICROS):
+        review -= sum(dream.spent_micros for dream in grimoire.dreams)
+        # What a model cost is checked against its server's own bill. The miner's pay is not kept apart.
+        is_priced = not (state.mind.counsel.calls or state.meter.real or state.mind.mined)
+        if sum(tiers) != state.heartbeat.tick or (is_priced and review not in (0, 2_000, 4_000, LIFE_REVIEW_MICROS)):
             yield f"{golem_id} was not charged exactly once for each tick's thought"
         owed, paid = upkeep_micros(0, state.vitality.lived_s)[0], spent.get("compute", 0)
         if paid > owed or (paid < owed and state.vitality.econ > 0):

@@ -1,7 +1,7 @@
 """One seed's run. It stands in for Temporal and its workers: it dispatches steps, retries them, and loses replies."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Final
 
@@ -15,27 +15,28 @@ from golem.core.events.trading import OrderPlaced
 from golem.core.life import Life
 from golem.core.payloads import Command, CommandKind, Step
 from golem.core.ports import Changes, Journal, Ports
-from golem.core.state import GolemState, founder
+from golem.core.state import GolemState
 from golem.core.trading.ledger import digest
 from golem.core.trading.orders import Order, Side
 from golem.core.windows import Windows
-from golem.lab.backtest import backtest
-from golem.lab.simulator import checks
+from golem.lab.simulator import checks, mind_checks, schooling
+from golem.lab.simulator.advisers import FickleHost, FickleIndex, FickleServer
 from golem.lab.simulator.faults import Crash, Dice, FaultyDatabase, tapped, witnessed
 from golem.lab.simulator.outside import FickleFeed, FickleVenue
-from golem.lab.simulator.scenario import COMMANDS, ENDINGS, scenario_of
+from golem.lab.simulator.scenario import COMMANDS, ENDINGS, MIND_COMMANDS, scenario_of
 from golem.markets.live import LiveMarket
 from golem.markets.replay import ReplayMarket
+from golem.reasoners.metered import MeteredModel
 from golem.reasoners.offline import OfflineReasoner
-from golem.store import inbox, lineages, tables
+from golem.store import inbox, lineages, memories, tables
 from golem.store.database import StoreUnavailable
+from golem.store.model_calls import SqlCallBook
 from golem.store.paper_wallets import SqlWallets
-from golem.strategies.host import Host
 from golem.strategies.watchdog import Watch
 
 MOST_ATTEMPTS: Final = 3_000
 MOST_STALLED_AT_ONCE: Final = 2
-_RISKIEST: Final = {"commit": 1.0, "submit": 6.0, "cancel": 2.0, "transfer": 2.0}  # other calls fail more rarely
+_RISKIEST: Final = {"commit": 1.0, "submit": 6.0, "cancel": 2.0, "transfer": 2.0, "ask": 2.0}  # others fail more rarely
 _VENUE_CALLS: Final = frozenset(name for name in dir(FickleVenue) if not name.startswith("_"))
 
 
@@ -47,6 +48,7 @@ class Verdict:
     fills: int
     deaths: int
     digest: str
+    thoughts: Counter[str] = field(default_factory=Counter)  # how much of the mind it used
 
 
 class Run:
@@ -61,8 +63,11 @@ class Run:
             if charter.market.is_replay
             else LiveMarket(FickleFeed(seed, charter.market.start_s, self._dice), 60, 3, lambda: self._wall_s)
         )
-        venue_dice = Dice(random, 0) if self._scenario.seamless else self._dice
-        self._venue = FickleVenue(SqlWallets(database), charter.name, self._market, charter.terms, venue_dice)
+        self._loud_dice = Dice(random, 0) if self._scenario.seamless else self._dice  # for faults that leave a mark
+        self._venue = FickleVenue(SqlWallets(database), charter.name, self._market, charter.terms, self._loud_dice)
+        cap = self._scenario.model_cap_micros
+        self._server = None if cap is None else FickleServer(cap, self._dice, self._tap, self._wait)
+        self._rights = mind_checks.Rights(charter.learning, schooling.PROVED if self._scenario.schooled else ())
         self._workers = [self._new_worker(), self._new_worker()]
         self._due: tuple[str, Step] | None = (f"{charter.name}-g0", Step.VALIDATE_MANIFEST)
         self._attempts = self._commands = self._outage_calls = 0
@@ -76,9 +81,10 @@ class Run:
         with database.write() as connection:
             for table in tables.METADATA.sorted_tables:
                 connection.execute(delete(table))
-        lineages.found(
-            database, plan.charter, fingerprint(plan.charter), 0, founder(plan.charter, plan.root_secret), ()
-        )
+        state, windows = schooling.first_born(plan, self._scenario.schooled)
+        lineages.found(database, plan.charter, fingerprint(plan.charter), 0, state, ())
+        with database.write() as connection:
+            memories.save_grimoire(connection, state.identity.golem_id, windows.grimoire)
         while self._due and not self._violations:
             self._attempt()
         if self._violations:
@@ -86,11 +92,14 @@ class Run:
         with database.read() as connection:
             remains = checks.Remains.of(connection, self._charter)
             found = list(checks.violations(connection, remains))
-        lived = digest(remains.entries)
-        if self._scenario.seamless and lived != backtest(plan).result.digest:
-            found.append("the digest is not that of an undisturbed life")
+        if self._server:
+            found += mind_checks.model_violations(self._server, remains.states)
+        if self._scenario.seamless:
+            found += checks.differences(remains, *schooling.undisturbed(plan, self._scenario.schooled))
         fills = sum(entry.fill is not None for entry in remains.entries)
-        return Verdict(self._seed, found, self._dice.thrown, fills, len(remains.states), lived)
+        thoughts = self._rights.seen + Counter({"model call": self._server.heard.total() if self._server else 0})
+        lived = digest(remains.entries)
+        return Verdict(self._seed, found, self._dice.thrown, fills, len(remains.states), lived, thoughts)
 
     def _attempt(self) -> None:
         assert self._due is not None
@@ -151,6 +160,8 @@ class Run:
             self._killed = True
         elif self._dice.strikes("owner's command", 0.05):
             self._post(*self._dice.random.choice(COMMANDS))
+        elif self._scenario.schooled and self._dice.strikes("owner's word on the mind", 0.1):
+            self._post(*self._dice.random.choice(MIND_COMMANDS))
 
     def _post(self, kind: CommandKind, argument: str) -> None:
         self._commands += 1
@@ -160,18 +171,25 @@ class Run:
     def _new_worker(self) -> Runner:
         return Runner(self._database, wiring=self._wire, monotonic=self._monotonic)
 
+    def _wait(self, seconds: int) -> None:
+        self._wall_s += seconds
+
     def _monotonic(self) -> float:
         """Runs unevenly, so that a replay's batches begin and commit anywhere."""
         self._monotonic_s += self._dice.random.choice((0, 0, 0, COMMIT_EVERY_S / 2, 5 * COMMIT_EVERY_S))
         return self._monotonic_s
 
     def _wire(self, charter: Charter, state: GolemState, windows: Windows, journal: Journal, watch: Watch) -> Life:
+        host, server = FickleHost(charter, state.estate, self._market, watch), self._server
+        host.dice, host.tap = self._loud_dice, self._tap
         ports = Ports(
             tapped(self._market, self._tap),
             tapped(witnessed(self._venue, "submit", self._witness_submit), self._tap),
             tapped(OfflineReasoner(), self._tap),
-            Host(charter, state.estate, self._market, watch),
+            host,
             tapped(witnessed(journal, "commit", self._witness_commit), self._tap),
+            server and MeteredModel(server, SqlCallBook(self._database, server.clock), charter.daily_cap_micros, "sim"),
+            tapped(FickleIndex(self._dice), self._tap),
         )
         return Life(charter, state, windows, ports)
 
@@ -185,6 +203,9 @@ class Run:
         if state.seq < self._furthest.get(golem_id, 0):
             self._violations.append(f"a stale attempt overwrote {golem_id}")
         self._furthest[golem_id] = state.seq
+        self._violations += [found for each in changes.events for found in self._rights.follow(each.event)]
+        if changes.successor:
+            self._rights.succeed()
         bought = any(isinstance(each.event, OrderPlaced) and each.event.name == Side.BUY for each in changes.events)
         if self._killed and (bought or changes.successor):
             self._violations.append(f"{golem_id} {'bought' if bought else 'was succeeded'} after the kill")
