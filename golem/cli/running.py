@@ -29,7 +29,7 @@ from golem.store.lineages import Lineage
 SYNTHETIC_PACE: Final = 50  # plays the default 120 days of hourly candles in about a minute
 PLANTED_PACE: Final = 200  # and the tour's 34 days of 5-minute ones
 # A fast strategy gives a rule its trials soon, and this credit ends the first life with time left for the second.
-TOUR: Final = LifeFlags(market="synthetic:night:4", end="2024-02-04", credit=16, settings=["fast=2", "slow=5"])
+TOUR: Final = LifeFlags(market="synthetic:night:5", end="2024-02-04", credit=16, settings=["fast=2", "slow=5"])
 TOUR_WORDS: Final = (
     "This market is made up, with a strong edge planted in it that the strategy knows nothing of. Watch the Golem look "
     "for it. Each rule is tried in shadow, on candles that come after it, and is proved when its evidence reaches 400."

@@ -1,5 +1,6 @@
 """What golem.backtest returns: the command's result, with trades and equity in dollars, coins and datetimes."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
@@ -45,7 +46,8 @@ class BacktestResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """What `golem backtest --json` prints."""
-        return asdict(self._tested.result)
+        printed: dict[str, Any] = json.loads(json.dumps(asdict(self._tested.result)))  # JSON has no tuples
+        return printed
 
     @property
     def rules(self) -> list[RuleLife]:

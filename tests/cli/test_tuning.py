@@ -76,6 +76,11 @@ def test_a_holdout_that_is_no_share_is_refused():
         golem("tune", "--holdout", "nan")
 
 
+def test_a_language_model_is_refused():
+    with pytest.raises(BadInput, match="Drop --llm"):
+        golem("tune", "--llm", "--to", "2024-02-01")
+
+
 def test_a_strategy_that_kills_its_process_ends_the_search_with_a_message(chatty):
     ran = subprocess.run([*GOLEM, *chatty, "--param", "mood=fatal", "--processes", "2"], capture_output=True, text=True)
     assert (ran.returncode, ran.stdout) == (1, "")

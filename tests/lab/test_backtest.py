@@ -90,7 +90,7 @@ def test_a_year_of_dca_makes_all_52_buys_through_its_deaths_and_sells_only_at_th
 
 
 def test_with_strict_mortality_each_death_leaves_it_flat():
-    test = run(template_id="eth-dca", capital=3000, strict_mortality=True, **SHORT_LIVES)
+    test = run(template_id="eth-dca", capital=3000, strict_mortality=True, credit=2, to="2024-03-01")
     assert sum(any(entry.kind == "buy" for entry in journal.entries) for journal in test.journals) > 2
     assert [state.estate.book.positions for state in test.states] == [{}] * len(test.states)
 
@@ -103,6 +103,7 @@ def test_strict_mortality_opens_nothing_in_a_late_phase_and_says_so(tmp_path):
 
 @pytest.mark.parametrize("choice", [{}, {"template_id": "trend-following"}, {"strategy": EXAMPLES[0]}])
 def test_seamless_succession_trades_as_an_immortal_would(choice):
+    choice = choice | {"learning": "advise"}  # a mind that acts is moved by its own mortality, and its heir starts anew
     mortal, immortal = run(**choice, **SHORT_LIVES), run(**choice, to=SHORT_LIVES["to"], immortal=True)
     assert any(generation.positions_handed_over for generation in mortal.result.generations)
     assert len(immortal.states) == 1

@@ -47,7 +47,7 @@ def chromium():
     return [found, *FLAGS.split(), *(["--no-sandbox"] if os.geteuid() == 0 else [])]
 
 
-def test_a_browser_draws_four_charts_that_zoom_together_and_logs_nothing(chromium, tmp_path):
+def test_a_browser_draws_five_charts_that_zoom_together_and_logs_nothing(chromium, tmp_path):
     prices = [100 + hour % 8 for hour in range(96)]
     script = {7: Buy(), 52: Sell(reason=HOSTILE)}  # bought at 100 and sold at 105
     write_report(scripted_run(tmp_path, prices, script, fee_bps=0, slippage_bps=0), tmp_path / "report.html")
@@ -57,7 +57,7 @@ def test_a_browser_draws_four_charts_that_zoom_together_and_logs_nothing(chromiu
 
     assert [line for line in done.stderr.splitlines() if ":CONSOLE" in line] == []
     seen = json.loads(b64decode(done.stdout.partition("<pre>")[2].partition("</pre>")[0]))
-    assert [count > 200 for count in seen["coloured"]] == seen["zoomed"] == [True] * 4
+    assert [count > 200 for count in seen["coloured"]] == seen["zoomed"] == [True] * 5
     assert "Golem $10,500.00 (+5.00%)" in seen["legend"]
     assert seen["period"] == "2023-01-02 00:00 to 2023-01-04 00:00 UTC"
     assert (seen["reason"], seen["fetched"]) == (HOSTILE, 0)

@@ -52,8 +52,8 @@ def test_the_real_year_shows_the_reference_figures(real_data):
     assert "Synthetic" not in page.text
 
 
-def test_seamless_deaths_are_drawn_and_leave_the_line_without_a_mind_the_same():
-    run = backtest(make_plan(SHORT_LIVES))
+def test_seamless_deaths_and_advice_leave_the_line_without_a_mind_the_same():
+    run = backtest(make_plan(SHORT_LIVES | {"learning": "advise"}))
     page = page_of(run)
     assert "Synthetic market: made-up prices" in page.text
     assert "Here the two lines coincide." in page.text
@@ -63,11 +63,13 @@ def test_seamless_deaths_are_drawn_and_leave_the_line_without_a_mind_the_same():
     assert {start_s + day * DAY_S for day in range(32)} <= set(page.data["vitality"][0])
 
 
-def test_strict_mortality_is_drawn_beside_what_an_immortal_would_have_made():
-    page = page_of(backtest(make_plan(SHORT_LIVES | {"strict_mortality": True})))
-    immortal = backtest(make_plan({"to": "2024-02-01", "immortal": True})).result
-    assert page.lines["mindless"][-1] == round(immortal.final_equity, 2) != page.lines["equity"][-1]
-    assert f"without a mind, the return is {immortal.return_pct:+.2f}%" in page.text
+def test_the_twin_is_as_mortal_as_the_golem():
+    strict = SHORT_LIVES | {"strict_mortality": True}
+    page = page_of(backtest(make_plan(strict)))
+    twin = backtest(make_plan(strict | {"learning": "off"})).result
+    immortal = backtest(make_plan({"to": "2024-02-01", "immortal": True, "learning": "off"})).result
+    assert page.lines["mindless"][-1] == round(twin.final_equity, 2) != round(immortal.final_equity, 2)
+    assert f"without a mind, the return is {twin.return_pct:+.2f}%" in page.text
 
 
 @pytest.mark.parametrize(

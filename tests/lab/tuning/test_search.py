@@ -90,10 +90,10 @@ def test_the_returns_are_those_of_the_prices_less_the_cost_of_each_trade(tune, t
     [{}, {"template_id": "trend-following"}, {"strict_mortality": True}, {"auto_respawn": False}],
     ids=str,
 )
-def test_a_trial_makes_what_the_backtest_makes_through_stops_limits_and_deaths(tmp_path, fields):
+def test_a_trial_makes_what_a_backtest_without_learning_makes_through_stops_limits_and_deaths(tmp_path, fields):
     data = write_market(tmp_path / "market.csv", log_returns(5, 500, trend=0.3, regime=40))
     plan = make_plan({"data": data, "credit": 2, **fields}, ["stop_loss_pct=0.01", "max_trade_usd=100"])
-    whole = backtest(plan).result
+    whole = backtest(replace(plan, charter=replace(plan.charter, learning="off"))).result
     assert whole.clipped_signals
     (span,) = run_trial(Job(plan.charter, (0, 500)), plan.candles).spans
     assert (100 * math.expm1(span.log_return), span.trades) == (pytest.approx(whole.return_pct), whole.trades)
