@@ -9,6 +9,7 @@ import typer
 
 from golem.cli import (
     authoring,
+    calibrating,
     fetching,
     learning,
     lives,
@@ -42,6 +43,7 @@ for group in (
     machine,
     safekeeping,
     proving,
+    calibrating,
 ):
     app.add_typer(group.app)
 

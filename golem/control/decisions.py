@@ -9,7 +9,8 @@ from golem.core.calendar import iso
 from golem.core.events.event import Envelope
 from golem.core.events.mind import Decided, RuleFired
 from golem.core.events.trading import OrderEnded, OrderPlaced, SignalCut
-from golem.core.money import UNITS, to_usd
+from golem.core.mind.rules import combined
+from golem.core.money import UNITS, dollars, to_usd
 from golem.core.trading.orders import Fill
 from golem.core.trading.positions import Trade
 from golem.store import records
@@ -145,10 +146,21 @@ def _take_reasoning(decision: Decision, told: Decided) -> None:
     decision.tier, decision.thought, decision.rules = told.tier, told.thought, told.rules
     if told.side == "buy":
         decision.wanted_usd, decision.after_rules_usd = told.wanted_usd, told.after_rules_usd
-        decision.allowed_usd, decision.limit = told.allowed_usd, told.limit
+        decision.allowed_usd, decision.limit = told.allowed_usd, told.limit or _room(told)
         decision.mood, decision.mood_factor, decision.mood_acted = told.mood, told.mood_factor, told.mood_acted
         if told.wanted_usd and not told.after_rules_usd:
             decision.outcome = "vetoed"
+
+
+def _room(told: Decided) -> str | None:
+    """Rules and mood scale what the cash and the cage would have let through, so no limit is met after them."""
+    share = combined(fired.factor for fired in told.rules if fired.standing == "acted")
+    if share > 1:
+        return None
+    share *= told.mood_factor if told.mood_acted else 1.0
+    if 0 < told.allowed_usd < told.wanted_usd * share - 0.01:
+        return f"the cash and the cage had room for {dollars(told.allowed_usd / share)}, and that is what was scaled"
+    return None
 
 
 def _closed_by_order(buys: dict[str | None, list[Fill]], trades: Iterable[Trade]) -> dict[str | None, list[Trade]]:

@@ -7,6 +7,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from golem.cli.output import facts, table, when
+from golem.cli.screens.playbook import evidence_text
 from golem.control.dreams import Journal, Page
 from golem.core.mind.dreams.journal import Replay
 from golem.core.money import dollars
@@ -63,7 +64,7 @@ def dream_screen(page: Page) -> list[RenderableType]:
         for each in page.rehearsals
     ]
     staged = [
-        (each.id, each.sentence, f"{each.status}, E {each.evidence:.3g} after {each.trials}")
+        (each.id, each.sentence, f"{each.status}, E {evidence_text(each.evidence)} after {each.trials}")
         for each in page.hypotheses
     ]
     fragments = [(f"{each.t:.1f}", each.content + " (Staged.)" * each.promoted_to_staging) for each in page.fragments]

@@ -50,7 +50,7 @@ def _rules(snapshot: Snapshot, rules: Rules) -> str:
     parts += [f"{rules.awaiting_approval} waiting for your approval"] * bool(rules.awaiting_approval)
     parts += [f"{rules.disabled} disabled"] * bool(rules.disabled)
     name = snapshot.identity.golem_id if snapshot.lifecycle == "dead" else snapshot.identity.name
-    return f"{', '.join(parts)}; see golem playbook {name}"
+    return f"{', '.join(parts)}\nIn full: golem playbook {name}"
 
 
 def _advice(snapshot: Snapshot, rules: Rules) -> list[str]:
@@ -59,7 +59,7 @@ def _advice(snapshot: Snapshot, rules: Rules) -> list[str]:
     return [
         f"{'Proved' if each.proven else 'Unproven guard'}: {each.description}\n"
         f"To let it act: golem approve {snapshot.identity.name} {each.id}"
-        for each in sorted(rules.advice, key=lambda each: not each.proven)[:ADVICE_SHOWN]
+        for each in sorted(rules.advice, key=lambda each: (not each.changes_trades, not each.proven))[:ADVICE_SHOWN]
     ]
 
 

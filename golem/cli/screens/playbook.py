@@ -34,6 +34,10 @@ def as_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join(printable(text).split()))
 
 
+def evidence_text(evidence: float) -> str:
+    return f"{evidence:,.0f}" if 100 <= evidence < 1e9 else f"{evidence:.3g}"
+
+
 def playbook_markdown(book: Playbook) -> str:
     state = " It is dead, and this is how things stood at its end." if book.lifecycle == "dead" else ""
     blocks = [
@@ -113,7 +117,7 @@ def _mandate(book: Playbook) -> str:
 
 def _rule(book: Playbook, rule: Listed) -> str:
     gain = f"{rule.gain:+.0f} hits" if rule.is_forecast else dollars(rule.gain)
-    record = f"E {rule.evidence:.3g} after {rule.trials:,} trial{'s' * (rule.trials != 1)}"
+    record = f"E {evidence_text(rule.evidence)} after {rule.trials:,} trial{'s' * (rule.trials != 1)}"
     record += f" ({gain} on paper)" if rule.trials else ""
     record += (
         f"; attribution {dollars(rule.attribution_usd)}"
@@ -128,7 +132,7 @@ def _rule(book: Playbook, rule: Listed) -> str:
     if rule.standing == "advice" and book.lifecycle != "dead":
         lines.append(f"  - To let it act: `golem approve {book.name} {rule.id}`")
     if rule.note:
-        lines.append(f'  - The model\'s reason, which decides nothing: "{as_text(rule.note)}"')
+        lines.append(f'  - The reason given, which decides nothing: "{as_text(rule.note)}"')
     return "\n".join(lines)
 
 

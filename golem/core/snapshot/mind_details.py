@@ -103,6 +103,7 @@ class Advice:
     id: str
     description: str
     proven: bool  # a guard is not
+    changes_trades: bool  # a forecast does not
 
 
 @dataclass(frozen=True, slots=True)

@@ -112,7 +112,7 @@ def _rules(tried: list[Entry], learning: str) -> parts.Rules:
     standings = [(standing(entry, learning), entry) for entry in tried]
     counts = Counter(word for word, _ in standings)
     advice = [
-        parts.Advice(entry.id, parts.clipped(entry.content), not entry.is_guard)
+        parts.Advice(entry.id, parts.clipped(entry.content), not entry.is_guard, entry.domain == "trading")
         for word, entry in standings
         if word == "advice"
     ]
