@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Final
 
 from golem.control.inspection import EventReader, owners_event_types
-from golem.core.events import mind
+from golem.core.events import living, mind
 from golem.core.events.event import Event
+from golem.core.payloads import Stage
 from golem.store.database import Database
 
-_CHATTY: Final = (mind.MoodChanged.type, mind.DreamBegan.type)
+_CHATTY: Final = (mind.MoodChanged.type, living.StageExited.type)
 
 
 def log_reader(database: Database, name: str, with_mind: bool, everything: bool) -> EventReader:
@@ -20,7 +21,9 @@ def log_reader(database: Database, name: str, with_mind: bool, everything: bool)
 
 
 def _is_news(event: Event) -> bool:
-    """A signal's order or cut has a line of its own, and a dream's idea has one as it goes on trial."""
+    """A signal's order or cut has a line of its own, as do a dream's start and each idea that goes on trial."""
+    if isinstance(event, living.StageEntered):
+        return event.phase != Stage.DREAMING
     if isinstance(event, mind.Decided):
         return any(fired.standing == "advice" for fired in event.rules)
     if isinstance(event, mind.EntryMoved):

@@ -1,10 +1,13 @@
 """What an owner sees of a mind, and says to it. No stack runs: the test takes the stored Golem's steps itself."""
 
+import io
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 from markdown_it import MarkdownIt
+from rich.text import Text
 
 from golem.assembly.runner import Runner
 from golem.cli.flags import LifeFlags
@@ -86,6 +89,11 @@ class Kept(Runner):
 
     def _buys(self):
         return sum(json.loads(body)["side"] == "buy" for (body,) in self.home.sql("SELECT body FROM orders"))
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
 
 
 def link(feature, op, domain, outcome):
@@ -226,6 +234,16 @@ def test_an_owners_and_a_models_text_stay_text_on_every_screen(home, tmp_path):
     page = MarkdownIt().enable("table").render(markdown)
     assert (page.count("&lt;img src=x&gt;"), re.findall("<(?:img|em|a )|\x1b", page)) == (2, [])
     assert "[red]*a* <img" in home.golem("trades", "alice", "--why").out
+
+
+def test_on_a_narrow_terminal_the_playbook_is_formatted_and_fits(home, monkeypatch):
+    alice = Kept(home)
+    alice.plant(link("volatility_quintile", ">", "volatility_regime", "above"), note=HOSTILE)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("tests.stacks.io", SimpleNamespace(StringIO=Terminal))
+    shown = Text.from_ansi(home.golem("playbook", "alice").out).plain
+    assert ("## " in shown, "[red]*a* __b__" in shown, "\N{HORIZONTAL ELLIPSIS}" in shown) == (False, True, False)
+    assert max(map(len, shown.splitlines())) <= 80
 
 
 def test_profit_is_split_by_regime_and_by_rule(home):

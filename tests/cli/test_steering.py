@@ -47,6 +47,12 @@ def test_pause_keeps_the_position_and_resume_trades_again(stack):
     eventually(lambda: stack.snapshot("alice").tick > paused.tick, "a tick after the resume")
 
 
+def test_a_running_golem_answers_the_owners_word_to_its_mind(stack):
+    assert stack.golem("wake", "alice", "--json").json["status"] == "accepted"
+    assert ("wake", "", True) in stack.answers("alice")
+    assert "holds no entry" in stack.golem("approve", "alice", "r-00000000", code=2).err
+
+
 def test_top_up_adds_credit_and_no_capital(stack):
     before = stack.snapshot("alice")
     assert "Credit is now" in stack.golem("top-up", "alice", 1000).out
