@@ -39,7 +39,7 @@ def grimoire(
     from golem.control.home import open_database
     from golem.control.remembered import remembered
     from golem.control.settings import load_settings
-    from golem.core.mind.retrieval import KEPT
+    from golem.core.mind.retrieval import KEPT, Memory
 
     if entry_id is not None and (search is not None or kind or status or episodes):
         raise BadInput("--id shows one entry, so it takes no --search, --type, --status or --episodes.")
@@ -52,7 +52,7 @@ def grimoire(
     if entry_id is not None:
         _show_entry(golem, entry_id, as_json)
     elif search is not None:
-        among = [*entries, *([] if kind or status else golem.episodes)]
+        among: list[Memory] = [*entries, *([] if kind or status else golem.episodes)]
         found = searching.search(settings, database, golem, among, search, limit or KEPT, output.note)
         if found.by_words_because:
             output.note(found.by_words_because)

@@ -30,7 +30,7 @@ class Point(NamedTuple, Generic[_M]):
 
 
 def points_of(memories: Iterable[_M], scope: str = "") -> list[Point[_M]]:
-    """A memory with no situation, such as an inherited rule, is left out."""
+    """A memory with no situation, such as one from before the first candle, is left out."""
     points, prefix = [], scope.encode()
     for memory in memories:
         if len(memory.features) == len(REGISTRY) and any(vector := situation(memory.features)):

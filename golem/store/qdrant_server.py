@@ -105,8 +105,8 @@ class QdrantServer:
             elif gone := known - vectors.keys():
                 client.delete(COLLECTION, models.PointIdsList(points=[*gone]))
             if new := [key for key in vectors if key not in (known or ())]:
-                payloads = [{"lineage": scope}] * len(new)
-                batch = models.Batch(ids=[*new], vectors=[list(vectors[key]) for key in new], payloads=payloads)
+                rows = [list(vectors[key]) for key in new]
+                batch = models.Batch(ids=[*new], vectors=rows, payloads=[{"lineage": scope} for _ in new])
                 client.upsert(COLLECTION, batch)
             found = client.query_points(COLLECTION, list(query), query_filter=models.Filter(must=[own]), limit=count)
             ids = [hit.id for hit in found.points if isinstance(hit.id, int) and hit.id in vectors]
