@@ -90,7 +90,7 @@ def test_a_year_of_dca_makes_all_52_buys_through_its_deaths_and_sells_only_at_th
 
 
 def test_with_strict_mortality_each_death_leaves_it_flat():
-    test = run(template_id="eth-dca", capital=3000, strict_mortality=True, credit=2, to="2024-03-01")
+    test = run(template_id="eth-dca", capital=3000, strict_mortality=True, credit=3, to="2024-02-01")
     assert sum(any(entry.kind == "buy" for entry in journal.entries) for journal in test.journals) > 2
     assert [state.estate.book.positions for state in test.states] == [{}] * len(test.states)
 

@@ -25,7 +25,11 @@ def learned_text(rules: Sequence[RuleLife]) -> str:
     proved = [life for life in trading if life.proofs]
     lines = []
     for life in proved[:RULES_SHOWN]:
-        proofs = " and ".join(f"g{move.generation} in {move.trials:,} trials" for move in life.proofs[-2:])
+        first, *again = life.proofs
+        proofs = f"g{first.generation} in {first.trials:,} trials"
+        if again:
+            proofs += f", and again by {', '.join(f'g{move.generation}' for move in again[:RULES_SHOWN])}"
+            proofs += " and others" * (len(again) > RULES_SHOWN)
         since = "" if life.fate == "proved" else f"; at the end, {life.fate}"
         lines.append(f"{life.sentence} Proved by {proofs}{since}.")
     if len(proved) > RULES_SHOWN:
@@ -75,7 +79,7 @@ def result_screen(result: Result, rules: Sequence[RuleLife] | None = None) -> li
 
 
 def generations_table(generations: Sequence[Generation], learns: bool = False) -> RenderableType:
-    rows = [
+    rows: list[Sequence[RenderableType]] = [
         (
             each.id,
             each.born[:10],
