@@ -150,6 +150,14 @@ def test_a_deleted_rule_is_never_admitted_again_even_by_a_successor_which_retrie
     assert "It is dead" in home.golem("playbook", "alice-g0").out
 
 
+def test_the_grimoires_size_and_its_rules_are_read_from_either_database(tmp_path, database_url):
+    with Home(tmp_path, database_url=database_url) as home:
+        Kept(home).plant(HALVE)
+        shown = home.golem("status", "alice", "--json").json
+        stored = sum(len(body) for (body,) in home.sql("SELECT body FROM memories"))
+    assert (shown["memory"]["grimoire_disk_bytes"], shown["cognition"]["rules"]["acting"]) == (stored, 1)
+
+
 def test_a_repeated_deletion_gets_its_first_answer(home):
     alice = Kept(home)
     rule = alice.plant(NEVER_BUY).id
