@@ -214,7 +214,8 @@ def test_successors_run_the_new_code(sqlite, tmp_path):
     ],
 )
 def test_bad_code_is_refused_and_nothing_is_stored(sqlite, tmp_path, source, cause):
-    alice = Lineage(sqlite, tmp_path, candles=30, settings=["size=250"], strategy_timeout_seconds=1).run(2)
+    timeout_s = 1 if "gave no answer" in cause else 60  # on a busy machine, an import alone can take a second
+    alice = Lineage(sqlite, tmp_path, candles=30, settings=["size=250"], strategy_timeout_seconds=timeout_s).run(2)
     before = alice.stored
     with pytest.raises(BadInput, match=cause):
         alice.post(source)
