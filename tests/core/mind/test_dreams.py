@@ -8,7 +8,7 @@ from golem.core.mind.episodes import remember
 from golem.core.mortality.vitality import Phase
 from golem.core.payloads import DREAM_STEPS, Stage
 from golem.strategies import Buy, Exits, Sell
-from tests.core.mind.rigs import DAY, HOUR, coded, following, through, walk
+from tests.core.mind.rigs import DAY, HOUR, coded, following, through, tried, walk
 from tests.trading_fakes import Live, alerts, coins, script_source, steps
 from tests.world import START_S, candles_from
 
@@ -297,3 +297,20 @@ def test_the_guard_stays_awake_in_a_live_dream(tmp_path, script, price, reason):
     live.jump(15)
     assert (world.state.stage, journal(world).interrupted, coins(world)) == (Stage.ACTIVE, reason, 0)
     assert (journal(world).done, journal(world).batch) == ([DREAM_STEPS[0]], [])
+
+
+def test_a_dream_is_credited_when_its_idea_proves_itself(sleeper):
+    dream = journal(steps(fall_asleep(sleeper), 5))
+    assert dream.quality == pytest.approx(0.6)
+    tried(sleeper, dreamed_rules(sleeper)[0], *[1] * 33)
+    sleeper.life.commit()
+    assert sleeper.events("dream.hypothesis")[-1].validated
+    (outcome,) = sleeper.events("dream.outcome")
+    assert (outcome.insights_promoted, outcome.quality_score) == (1, pytest.approx(0.6 + 0.4 / len(dream.hypotheses)))
+
+
+def test_loop_2_offers_what_the_past_suggests_with_no_evidence_from_it(sleeper):
+    sleeper.state.mind.reviewed_s = START_S
+    mined = [each for each in steps(sleeper, 1).life.windows.grimoire.on_ladder() if each.domain == "trading"]
+    assert 1 <= len(mined) <= 2
+    assert {(each.source, each.evidence.e, each.evidence.trials) for each in mined} == {("miner", 1, 0)}

@@ -85,7 +85,8 @@ def test_a_trial_that_was_open_before_a_pause_settles_after_it(tmp_path):
 
 
 def test_a_backfill_longer_than_the_tape_opens_no_trade_and_drops_the_trials_that_it_buried(tmp_path):
-    live = Live(tmp_path, busy(timeframe="1h"), HOUR, learning="advise")
+    # Too poor to review a tick, which would import the search library.
+    live = Live(tmp_path, busy(timeframe="1h"), HOUR, max_daily_cost_usd=0.001)
     world, closes = live.world, [candle.close for candle in walk(2_600, price=2_000)]
     entry = plant_one_of_each(world)
 

@@ -20,7 +20,7 @@ from tests.core.mind.rigs import (
     walk,
 )
 from tests.trading_fakes import alerts, cash, coins, exits_taken, fills, write_strategy
-from tests.world import write_candles
+from tests.world import candles_from, write_candles
 
 COSTS = {"fee_bps": 10, "slippage_bps": 5}
 EVENING = Clause("hour_utc", ">", 7)
@@ -206,3 +206,14 @@ def test_a_strategy_that_hangs_only_in_a_fork_trades_as_if_it_had_no_mind(tmp_pa
     (state,) = lived.states
     assert (state.estate.strategy.fault, len(lived.trades)) == (None, 3)
     assert state.mind.lost_trials > 0
+
+
+def test_a_veto_gets_no_credit_for_skipping_a_winner_that_is_held_longer_than_anyone_declared(tmp_path):
+    """It gains 0.4% in 100 candles and costs 0.3%, so after 48 it looks like a loser."""
+    steady = walk(330, deviation=0.00002)
+    candles = candles_from([candle.close * 1.00004**place for place, candle in enumerate(steady)])
+    script = {0: Buy(usd=1_000), 100: Sell(), 102: Buy(usd=1_000), 202: Sell()}
+    world = through(following(tmp_path, script, candles, learning="advise", **COSTS), 101)
+    entry = staged(world, veto())
+    assert [trade.pnl_micros > 0 for trade in through(world, 328).trades] == [True, True]
+    assert entry.evidence.gain < 0
