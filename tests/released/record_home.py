@@ -11,12 +11,19 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
+from golem.assembly.model_plan import open_model
 from golem.assembly.parting import Parting
 from golem.control import inspection
 from golem.control.home import open_database
 from golem.control.settings import Settings
+from golem.core.payloads import Step
+from golem.store import tables
 from golem.store.schema import FORMATS
-from tests.stored import Stored, plan_of
+from tests.minds import NEARLY_PROVED, give_a_head_start, learner
+from tests.models import ModelServer
+from tests.stored import Stored, plan_of, rows_of
 
 
 def figures_of(stored):
@@ -38,6 +45,43 @@ def figures_of(stored):
     }
 
 
+def mind_figures_of(stored):
+    life = stored.load().life
+    grimoire, (dream,) = life.windows.grimoire, life.windows.grimoire.dreams.newest(1)
+    return {
+        "step": life.state.mind.sleep.step,
+        "steps_done": dream.done,
+        "shelves": {shelf.name: len(shelf) for shelf in grimoire.shelves},
+        "entries": {entry.id: [entry.status, entry.content, entry.evidence.log_e] for entry in grimoire.entries},
+        "acting": life.state.mind.acting,
+        "tape_rows": life.windows.tape.rows,
+        "last_candle": list(life.windows.tape.candle(life.windows.tape.rows - 1)),
+        "model_calls": len(rows_of(stored.database, tables.model_calls)),
+        "real_micros": life.state.meter.real,
+    }
+
+
+def answer(request):
+    known = {"verdict": "keep", "reason": "Nothing stands out.", "text": "It lived.", "story": "It dreamed."}
+    return {name: known.get(name, []) for name in request.schema["properties"]}
+
+
+def record_dreamer(database, folder):
+    """A second lineage, in the middle of a dream, with a model and something on every shelf."""
+
+    def is_full(stored):
+        return stored.outcome.next_step is Step.INTEGRATION and all(mind_figures_of(stored)["shelves"].values())
+
+    with ModelServer(answer, usd_per_mtok=(0.1, 0.5)) as server, pytest.MonkeyPatch.context() as patch:
+        give_a_head_start(patch, small_shelves=False)
+        patch.chdir(folder)  # so that its candles' file has no folder in its name
+        plan = learner(Path(), name="bob", credit=30)
+        model = open_model(server.config(), database, plan.charter.daily_cap_micros, "bob")
+        stored = Stored(database, plan, pace=1_000, ports={"model": lambda _: model})
+        stored.start().post("forget", NEARLY_PROVED[-1].id)
+        return mind_figures_of(stored.run_until(is_full))
+
+
 def is_worth_recording(stored):
     state = stored.state
     return state.identity.generation == 1 and state.estate.book.open_positions and state.estate.book.orders
@@ -56,6 +100,7 @@ def record(folder):
             stored.run_until(is_worth_recording)
             Parting(database, stored.runner).write_manifests(lambda: True)
             stored.post("top_up", 5, request_id="waiting")
+            (folder / "dreamer.json").write_text(json.dumps(record_dreamer(database, home), indent=2) + "\n")
             (folder / "expected.json").write_text(json.dumps(figures_of(stored), indent=2) + "\n")
         (folder / "golem.db.gz").write_bytes(gzip.compress((Path(home) / "golem.db").read_bytes(), mtime=0))
 
