@@ -1,7 +1,7 @@
 """The crash test itself: lineage after lineage is hit until the kills are used up, and each is then checked."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count, cycle
 from random import Random
@@ -10,14 +10,16 @@ from typing import Final
 from golem.assembly.planning import Plan, make_plan
 from golem.control import founding, inspection
 from golem.core.calendar import DAY_S, iso
-from golem.core.payloads import Stage, Step
+from golem.core.payloads import DREAM_STEPS, Stage, Step
 from golem.lab.backtest import backtest
 from golem.lab.crashtest.rig import Rig, wait_for
 from golem.markets.synthetic import START_S
 from golem.store import lineages
 
 IN_FLIGHT: Final = "order in flight"
-MOMENTS: Final = ("provisioning", "ticking", IN_FLIGHT, Step.ACCEPTANCE, Step.SETTLEMENT, Step.REFLECTION, Step.LEGACY)
+_DYING: Final = (Step.ACCEPTANCE, Step.SETTLEMENT, Step.REFLECTION, Step.LEGACY)
+MOMENTS: Final = ("provisioning", "ticking", IN_FLIGHT, *DREAM_STEPS, *_DYING)
+PACE: Final = 10_000  # with any pace, each phase of a dream is an activity and a commit of its own
 STALL_S: Final = (2.5, 5.0)  # past the heartbeat timeout, so that the frozen attempt wakes after its retry
 
 
@@ -51,10 +53,11 @@ class Campaign:
 
     def run(self) -> Findings:
         for number in count():
-            plan = _plan(self._seed + number)
-            lineage = founding.found(self._rig.database, plan, pace=0)
+            dreamer = self._target() in DREAM_STEPS
+            plan = _plan(self._seed + number, dreamer)
+            lineage = founding.found(self._rig.database, plan, pace=PACE if dreamer else 0)
             self._rig.start_life(lineage.newest_id, lineage.name)
-            self._torment(lineage.name)
+            self._torment(lineage.name, dreamer)
             self._check(plan)
             if self._kills_left <= 0:
                 break
@@ -64,9 +67,14 @@ class Campaign:
     def _kills_left(self) -> int:
         return self._kills - sum(self._findings.kills.values())
 
-    def _torment(self, name: str) -> None:
+    def _target(self, moments: Sequence[str] = MOMENTS) -> str:
+        return min(moments, key=lambda moment: (self._findings.landed.get(moment, 0), self._dice.random()))
+
+    def _torment(self, name: str, dreamer: bool) -> None:
+        moments, landed = [each for each in MOMENTS if dreamer or each not in DREAM_STEPS], self._findings.landed
         while self._kills_left > 0:
-            target = min(MOMENTS, key=lambda moment: (self._findings.landed.get(moment, 0), self._dice.random()))
+            if landed.get(target := self._target(moments), 0) > landed.get(self._target(), 0):
+                break  # dreams have fallen behind, and this lineage has none
             self._wait_until_at(name, target)
             time.sleep(self._dice.uniform(0, 0.01))
             if not self._strike(name):
@@ -133,6 +141,8 @@ class Campaign:
             moment = "provisioning"
         elif state.stage is Stage.ACTIVE:
             moment = IN_FLIGHT if state.estate.book.orders else "ticking"
+        elif state.stage is Stage.DREAMING:
+            moment = state.mind.sleep.step
         elif state.death and not lineage.ended:
             moment = state.death.phase.value
         return Standing(lineage.newest_id, golem.head.version, moment)
@@ -148,7 +158,8 @@ class Campaign:
         findings.failures += [f"{name}: {problem}" for problem in inspection.audit(self._rig.database, name).problems]
 
 
-def _plan(seed: int) -> Plan:
-    """Little credit makes for many births and deaths, and short averages for many orders."""
-    fields = {"name": f"crash-{seed}", "seed": seed, "credit": 1, "to": iso(START_S + 12 * DAY_S)}
-    return make_plan(fields | {"strict_mortality": seed % 2 == 0}, ["fast=3", "slow=8"])
+def _plan(seed: int, dreamer: bool) -> Plan:
+    """Little credit makes for many births and deaths, and short averages for many orders. Dreams need a longer life."""
+    credit, days, averages = (6, 20, ["fast=1", "slow=4"]) if dreamer else (1, 12, ["fast=3", "slow=8"])
+    fields = {"name": f"crash-{seed}", "seed": seed, "credit": credit, "to": iso(START_S + days * DAY_S)}
+    return make_plan(fields | {"strict_mortality": seed % 2 == 0}, averages)
