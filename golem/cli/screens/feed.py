@@ -89,7 +89,8 @@ class Feed:
             self._sum.add(event)
             self._last = golem, envelope.time_s
             return
-        if isinstance(event, living.DeathBegan) or (isinstance(event, mind.EntryMoved) and event.move == "promoted"):
+        is_proof = isinstance(event, mind.EntryMoved) and event.move == "promoted"
+        if is_proof or isinstance(event, living.DeathBegan | living.DeathStep):
             yield from self.flush()
         style = STYLES[event.type]
         if isinstance(event, trading.Traded) and event.pnl is not None:

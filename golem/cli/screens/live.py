@@ -17,7 +17,7 @@ from golem.cli.screens.thinking import mind_rows
 from golem.control import inspection
 from golem.control.settings import Settings
 from golem.control.stack.supervisor import workflow_url
-from golem.core.events import living
+from golem.core.events import living, mind
 from golem.core.events.event import Envelope
 from golem.store.database import Database
 from golem.store.lineages import Lineage
@@ -73,6 +73,8 @@ class Narrator:
     def _lines(self, golem_id: str, envelope: Envelope) -> list[Text]:
         event = envelope.event
         lines = [*self._feed.tell(golem_id.removeprefix(f"{self._lineage.name}-"), envelope)]
+        if self._has_panel and isinstance(event, mind.EntryMoved | mind.DreamEnded):  # long, and with nothing to paste
+            lines = [part for line in lines for part in line.wrap(self._console, self._console.width)]
         if isinstance(event, living.Created) and event.generation and (url := workflow_url(self._settings, golem_id)):
             lines.append(Text(f"{'':18}{url}", "dim"))
         return lines

@@ -61,6 +61,7 @@ def result_screen(result: Result, rules: Sequence[RuleLife] | None = None) -> li
         ("Fees", f"{dollars(result.fees)}, at {costs_text(result.fee_bps, result.slippage_bps)}"),
     ]
     if not result.plain:
+        rows.insert(1, ("Lineage", result.name))
         rows.append(
             ("Credit", f"{dollars(result.credit_spent)} metered, of which {dollars(result.real_cost)} was real money")
         )
@@ -81,7 +82,7 @@ def result_screen(result: Result, rules: Sequence[RuleLife] | None = None) -> li
 def generations_table(generations: Sequence[Generation], learns: bool = False) -> RenderableType:
     rows: list[Sequence[RenderableType]] = [
         (
-            each.id,
+            f"g{each.id.rpartition('-g')[2]}",
             each.born[:10],
             f"{each.ticks:,}",
             signed(dollars(each.pnl), each.pnl),
