@@ -180,15 +180,17 @@ class Run:
         return self._monotonic_s
 
     def _wire(self, charter: Charter, state: GolemState, windows: Windows, journal: Journal, watch: Watch) -> Life:
-        host, server = FickleHost(charter, state.estate, self._market, watch), self._server
+        host, model = FickleHost(charter, state.estate, self._market, watch), None
         host.dice, host.tap = self._loud_dice, self._tap
+        if server := self._server:
+            model = MeteredModel(server, SqlCallBook(self._database, server.clock), charter.daily_cap_micros, "sim")
         ports = Ports(
             tapped(self._market, self._tap),
             tapped(witnessed(self._venue, "submit", self._witness_submit), self._tap),
             tapped(OfflineReasoner(), self._tap),
             host,
             tapped(witnessed(journal, "commit", self._witness_commit), self._tap),
-            server and MeteredModel(server, SqlCallBook(self._database, server.clock), charter.daily_cap_micros, "sim"),
+            model,
             tapped(FickleIndex(self._dice), self._tap),
         )
         return Life(charter, state, windows, ports)
