@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 LEAST_SCORE: Final = 0.45
 DUPLICATE: Final = 0.8
 AKIN: Final = 0.5
-AKIN_MARGIN: Final = 0.1  # of merit, by which a rule must beat its kin on trial
+AKIN_MARGIN: Final = 0.5  # of merit, by which a rule may trail its kin on trial
 MOURNING_S: Final = 3 * DAY_S  # before a refuted idea may be tried again
 GUARD_CONFIDENCE: Final = 0.3
 GUARD_WINDOW: Final = 700
@@ -55,8 +55,8 @@ def admit(life: Life, proposal: Proposal, past: "Past") -> Entry | None:
             if shared >= DUPLICATE and len(rule.when) >= len(entry.rule.when):
                 _cite(life, entry, proposal)
                 return None
-            # A second form of one idea takes a place from another idea, so it has to be clearly better.
-            if shared >= AKIN and not proposal.is_guard and merit < past.merit(entry.rule) + AKIN_MARGIN:
+            # A second form of one idea takes a place from another idea, so it has to be about as good.
+            if shared >= AKIN and not proposal.is_guard and merit < past.merit(entry.rule) - AKIN_MARGIN:
                 return None
             overlap = max(overlap, shared)
         consistent = consistent and not contradicts(rule, entry, past)

@@ -37,6 +37,7 @@ REGISTRY: Final[dict[str, Feature]] = {
     "hour_utc": Feature("the hour (UTC)", 0, 23, whole=True),
     "weekday": Feature("the weekday (0 is Monday)", 0, 6, whole=True),
     "volume_ratio": Feature("volume", 0, 100, shown_as="{:g} times its usual level"),
+    "volatility": Feature("volatility", 0, 10, shown_as="{:.3%} a candle"),
 }
 PLACES: Final = {name: place for place, name in enumerate(REGISTRY)}
 
@@ -69,7 +70,7 @@ SITUATION_SIZE: Final = 10
 
 def situation(features: Sequence[float]) -> list[float]:
     """A row as a vector for matching. The scales are fixed, so a vector never has to be worked out again."""
-    quintile, trend, _, _, _, rsi, _, _, _, _, ret_1, ret_5, ret_20, vol_ratio, hour, _, volume_ratio = features
+    quintile, trend, _, _, _, rsi, _, _, _, _, ret_1, ret_5, ret_20, vol_ratio, hour, _, volume_ratio, _ = features
     angle = hour * pi / 12
     scaled = (
         (quintile - 3) / 1.4,

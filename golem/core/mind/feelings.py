@@ -47,10 +47,12 @@ def feel(life: Life, trigger: str, intensity: float) -> None:
         life.emit(Appraised(pad, emotion, intensity))
 
 
-def feel_sale(life: Life, gain: float) -> None:
+def feel_sale(life: Life, gain: float, held_s: int = 0) -> None:
     """`gain` is a share of what the coins cost."""
     if life.learns:
         daimon = daimon_of(life)
+        habits = life.state.mind.habits
+        habits.held_s += (held_s - habits.held_s) / (10 if habits.held_s else 1)
         daimon.wins = [*daimon.wins[-9:], gain > 0]
         trigger = "profit" if gain > 0 else "heavy loss" if -gain > _FRIGHTENING_LOSS else "loss"
         feel(life, trigger, abs(gain) / _FULL_RETURN)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from golem.core.life import Life
 from golem.core.mind.climbing import settle_trial
 from golem.core.mind.entries import Entry, EntryType
-from golem.core.mind.features import OUTCOMES
 from golem.core.mind.feelings import daimon_of
 from golem.core.mind.ladder import REFUTING_FALL, Status
+from golem.core.mind.tape import FEATURES, WIDTH
 
 
 def judge(life: Life, outcomes: Mapping[str, bool], verdicts: dict[str, bool]) -> None:
@@ -23,12 +23,14 @@ def _try_forecasts(life: Life, outcomes: Mapping[str, bool], verdicts: dict[str,
     tape, acting = life.windows.tape, life.state.mind.acting
     row = tape.rows - 1
     calls: list[tuple[Entry, str, bool]] = []
-    for entry in life.windows.grimoire.forecasts:
-        assert entry.rule is not None
-        effect = entry.rule.effect
-        domain, read = effect.domain or "", row - 1 - (effect.lag or 0)
-        if domain in verdicts and read >= 0 and row >= entry.free_from and entry.rule.fires(tape.features(read)):
-            calls.append((entry, domain, (effect.outcome == OUTCOMES[domain][1]) == outcomes[domain]))
+    for entry, domain, says, lag, ranges in life.windows.grimoire.forecasts:
+        if domain in verdicts and row > lag and row >= entry.free_from:
+            start = FEATURES - (2 + lag) * WIDTH
+            for place, above, below in ranges:
+                if not above < tape.points[start + place] < below:
+                    break
+            else:
+                calls.append((entry, domain, says == outcomes[domain]))
     if not calls:
         return
     defaults = dict(verdicts)
@@ -44,6 +46,6 @@ def _try_forecasts(life: Life, outcomes: Mapping[str, bool], verdicts: dict[str,
 def weakened_edges(life: Life) -> int:
     return sum(
         entry.type is EntryType.CAUSAL_LINK and entry.evidence.log_e <= entry.evidence.peak - REFUTING_FALL
-        for entry in life.windows.grimoire.forecasts
+        for entry, _, _, _, _ in life.windows.grimoire.forecasts
         if entry.status is Status.PROMOTED
     )

@@ -1,13 +1,13 @@
 """The Grimoire: a Golem's working memory. It lives beside the state, and a commit saves only what changed."""
 
 from collections.abc import Iterator
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from golem.core import bounds
 from golem.core.mind.dreams.journal import Dream
 from golem.core.mind.entries import Entry
+from golem.core.mind.features import OUTCOMES
 from golem.core.mind.records import Episode, Opening, Revision, Sample
-from golem.core.mind.rules import Kind
 
 
 class Numbered(Protocol):
@@ -53,6 +53,14 @@ class Shelf(Generic[_R]):
         self.unsaved[item.number] = None
 
 
+class Forecast(NamedTuple):
+    entry: Entry
+    domain: str
+    says: bool
+    lag: int
+    ranges: list[tuple[int, float, float]]
+
+
 class Grimoire:
     __slots__ = (
         "_forecasts",
@@ -75,7 +83,7 @@ class Grimoire:
         self.stretches = Shelf("stretches", Sample, bounds.SAMPLES, bounds.SAMPLES)
         self.revisions = Shelf("revisions", Revision, bounds.SNAPSHOT_LIST_ITEMS)
         self.dreams = Shelf("dreams", Dream, bounds.DREAMS_AT_HAND, bounds.DREAMS_KEPT)
-        self._forecasts: list[Entry] | None = None
+        self._forecasts: list[Forecast] | None = None
 
     @property
     def shelves(self) -> tuple[Shelf[Any], ...]:
@@ -93,11 +101,13 @@ class Grimoire:
         return [entry for entry in self.entries if entry.status.is_on_ladder]
 
     @property
-    def forecasts(self) -> list[Entry]:
-        """The forecasts on the ladder. Every candle reads them, so they are listed only after a change."""
+    def forecasts(self) -> list[Forecast]:
+        """The forecasts on the ladder. Every candle reads them, so they are prepared only after a change."""
         if self._forecasts is None:
             self._forecasts = [
-                entry for entry in self.on_ladder() if entry.rule and entry.rule.effect.kind is Kind.FORECAST
+                Forecast(entry, domain, rule.effect.outcome == OUTCOMES[domain][1], rule.effect.lag or 0, rule.ranges)
+                for entry in self.on_ladder()
+                if (rule := entry.rule) and (domain := rule.effect.domain)
             ]
         return self._forecasts
 

@@ -58,6 +58,7 @@ def record(life: Life, candle: Candle, readings: Readings, outcomes: Mapping[str
         closed_s % DAY_S // HOUR_S,
         (closed_s - FIRST_MONDAY_S) // DAY_S % 7,
         volume_ratio,
+        deviation,
     ]
     for domain in OUTCOMES:
         row.append(

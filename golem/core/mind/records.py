@@ -41,6 +41,7 @@ class Opening:
 
     number: int
     row: int
+    hold: int  # the candles that it may last
     memory: str  # the strategy's declared state
     values: dict[str, Value]  # the parameters that were in force
     owners_values: dict[str, Value]

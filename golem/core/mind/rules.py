@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from math import nan
+from math import inf, nan, nextafter
 from typing import Any, Final
 
 from golem.core.mind.features import DECLARED, PLACES, feature_of
@@ -50,6 +50,13 @@ class Clause:
     @property
     def number(self) -> float:
         return feature_of(self.feature).labels.index(self.value) if isinstance(self.value, str) else self.value
+
+    @property
+    def range(self) -> tuple[float, float]:
+        edge = self.number
+        if self.op == "==":
+            return nextafter(edge, -inf), nextafter(edge, inf)
+        return (-inf, edge) if self.op == "<" else (edge, inf)
 
     def holds(self, features: Sequence[float], declared: Mapping[str, float] = _NOTHING_DECLARED) -> bool:
         place = PLACES.get(self.feature)
@@ -119,6 +126,11 @@ class Rule:
 
     def fires(self, features: Sequence[float], declared: Mapping[str, float] = _NOTHING_DECLARED) -> bool:
         return all(clause.holds(features, declared) for clause in self.when)
+
+    @property
+    def ranges(self) -> list[tuple[int, float, float]]:
+        """The condition as (place, above, below), for a rule that is read on every candle. Registry features only."""
+        return [(PLACES[clause.feature], *clause.range) for clause in self.when]
 
     def as_json(self) -> dict[str, object]:
         when = [{"feature": clause.feature, "op": clause.op, "value": _plain(clause.value)} for clause in self.when]

@@ -17,6 +17,7 @@ class Habits:
     weather: str = "normal"  # "calm", "normal" or "stormy"; a change is a regime shift
     squared_gain: float = 0.0  # the mean of the samples' gains squared
     gains: int = 0
+    held_s: float = 0.0  # how long its round trips last, on a running average
     entry_share: float = 0.0  # of the capital, at the last entry signal
     gaps: dict[str, float] = field(default_factory=dict)  # the threats that the owner has been told of, and how bad
     banned: list[Rule] = field(default_factory=list)  # what the owner has deleted

@@ -1,6 +1,6 @@
 """Shadow trials: scoring every rule that changes trades, active or not, without trading.
 
-Nothing runs while a trial is open. Its fork is saved, and played out once `hold_ticks` candles have closed.
+Nothing runs while a trial is open. Its fork is saved, and played out once a typical trade would be over.
 """
 
 from collections.abc import Mapping
@@ -24,6 +24,8 @@ DEFAULT_HOLD: Final = 48
 # The ladder forgives any loss beyond four scales, which flatters a rule that gains a little and rarely loses a lot, as
 # a veto on a trend follower does. Calling the bet off sooner keeps it fair.
 CUT_LOSS: Final = 3
+_HOLD_MARGIN: Final = 2
+_WILDEST: Final = 10  # spreads. One move out of a dead calm must not set the scale for hundreds of trials
 _PRIOR_TRIALS: Final = 20
 _GAINS_REMEMBERED: Final = 500
 _PRIOR_GAINS: Final = 3  # the weight of the first guess at a trade's spread: that it is held for all of hold_ticks
@@ -34,7 +36,12 @@ _Probes: TypeAlias = dict[tuple[str, int | float] | None, Pair]  # for the miner
 
 
 def hold_of(life: Life) -> int:
-    return max(1, min(bounds.TRIAL_CANDLES, life.charter.strategy.hold_ticks or DEFAULT_HOLD))
+    """A trial that ends before the trade would makes any veto look like a saving of fees."""
+    estate, charter = life.state.estate, life.charter
+    lots = (lot for position in estate.book.positions.values() for lot in position.lots if not lot.dust)
+    open_s = estate.now_s - min((lot.time_s for lot in lots), default=estate.now_s)
+    seen = max(open_s, _HOLD_MARGIN * life.state.mind.habits.held_s) / charter.market.candle_s
+    return max(1, min(bounds.TRIAL_CANDLES, max(charter.strategy.hold_ticks or DEFAULT_HOLD, round(seen))))
 
 
 def terms_of(life: Life) -> Terms:
@@ -71,10 +78,12 @@ def _open(life: Life) -> Opening | None:
     strategy, habits, deviation = estate.strategy, mind.habits, tape.value(row, DEVIATION)
     if strategy.fault or strategy.memory is None or isnan(deviation) or not deviation:
         return None
-    squared = (habits.squared_gain * habits.gains + hold_of(life) * _PRIOR_GAINS) / (habits.gains + _PRIOR_GAINS)
+    hold = hold_of(life)
+    squared = (habits.squared_gain * habits.gains + hold * _PRIOR_GAINS) / (habits.gains + _PRIOR_GAINS)
     opening = Opening(
         number=mind.number("openings"),
         row=row,
+        hold=hold,
         memory=strategy.memory,
         values=strategy.in_force,
         owners_values=dict(strategy.values),
@@ -89,12 +98,12 @@ def _open(life: Life) -> Opening | None:
 
 
 def settle_due(life: Life) -> None:
-    tape, shelf, hold = life.windows.tape, life.windows.grimoire.openings, hold_of(life)
-    while shelf.items and (opening := next(iter(shelf))).row + hold < tape.rows:
+    tape, shelf = life.windows.tape, life.windows.grimoire.openings
+    while shelf.items and (opening := next(iter(shelf))).row + opening.hold < tape.rows:
         shelf.remove(opening)
         if opening.row >= tape.first:
             try:
-                _Trial(life, opening).settle(hold)
+                _Trial(life, opening).settle()
             except (PortFailure, HistoryLoading) as failure:
                 _note_lost(life, failure)
 
@@ -119,7 +128,7 @@ class _Trial:
         self._acting = frozenset(rules.keys() & opening.acting)
         self._playout = Playout(opening, tape, self._terms, rules)
 
-    def settle(self, hold: int) -> None:
+    def settle(self) -> None:
         life, opening = self._life, self._opening
         probes: _Probes
         if opening.wanted_micros:
@@ -132,12 +141,12 @@ class _Trial:
         scales = [self._scale(entry, exposure_usd) for entry, _, exposure_usd in bets]
         floors = {pair: -CUT_LOSS * scale for (_, pair, _), scale in zip(bets, scales, strict=True)}
         fork = life.ports.strategy.fork(opening.memory, opening.values, time_s)
-        endings = self._playout.run(fork, pairs, hold, floors)
+        endings = self._playout.run(fork, pairs, opening.hold, floors)
         for (entry, pair, exposure_usd), scale in zip(bets, scales, strict=True):
             gain_usd, entry.free_from, cut_at = endings[pair]
             life.windows.grimoire.entries.put(entry)
             if gain_usd or cut_at:
-                entry.evidence.squares += (gain_usd / (exposure_usd * opening.spread)) ** 2
+                entry.evidence.squares += min(_WILDEST, abs(gain_usd) / (exposure_usd * opening.spread)) ** 2
                 settle_trial(life, entry, gain_usd, scale, entry.id in opening.acting, cut_at)
         for parameter, pair in probes.items():
             self._sample(time_s, endings[pair], parameter)
@@ -187,7 +196,8 @@ class _Trial:
         life, opening = self._life, self._opening
         mind, grimoire, tape = life.state.mind, life.windows.grimoire, life.windows.tape
         size_usd = self._stretch_usd if parameter else self._size(1.0)
-        gain = ending.gain_usd / (size_usd * self._deviation)
+        wildest = _WILDEST * opening.spread
+        gain = max(-wildest, min(wildest, ending.gain_usd / size_usd)) / self._deviation
         if episode := grimoire.episodes.items.get(opening.episode):
             opens = [tape.value(min(ending.row, opening.row + step), 1) for step in (1, 2)]
             episode.wanted_usd, episode.net_pnl = size_usd, ending.gain_usd

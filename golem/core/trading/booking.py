@@ -33,7 +33,7 @@ def book_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
         pnl = to_usd(sum(trade.pnl_micros for trade in trades))
         performance.sells += first
         if cost := fill.micros - fill.fee_micros - sum(trade.pnl_micros for trade in trades):
-            feel_sale(life, pnl / to_usd(cost))
+            feel_sale(life, pnl / to_usd(cost), fill.time_s - trades[0].entry_s)
     assert book.cash_micros >= 0, "spent more than was held"
     if position.units:
         book.positions[order.asset] = position

@@ -87,7 +87,7 @@ def first_trial(make, rule, candles):
 @pytest.mark.parametrize("rule", [veto(EVENING), scale(0.5, EVENING)], ids=["veto", "half"])
 @pytest.mark.parametrize("name", STRATEGIES)
 def test_a_trial_comes_to_the_real_difference_that_the_rule_makes(tmp_path, name, rule):
-    candles, fields = walk(120, seed=len(name)), dict(STRATEGIES[name])
+    candles, fields = walk(400, seed=len(name)), dict(STRATEGIES[name])
     settings = [*fields.pop("settings", ()), *NO_RATE_LIMITS]
     if source := fields.pop("source", None):
         fields["strategy"] = write_strategy(tmp_path, source)
