@@ -34,7 +34,7 @@ def test_a_backtest_shows_its_result_beside_buy_and_hold_and_stores_nothing(home
 def test_a_long_lineage_shows_only_its_last_generations(home):
     out = home.golem("backtest", "--name", "long", "--credit", 1, "--to", "2024-03-01").out
     assert re.search(r"The last 12 of \d+ generations", out)
-    assert out.count("long-g") == 12
+    assert sum(line.startswith("g") for line in out.splitlines()) == 12
 
 
 def test_a_plain_backtest_speaks_of_no_credit_and_no_generation(home):
