@@ -118,7 +118,7 @@ def test_the_owner_is_told_when_a_disabled_value_has_to_wait_for_a_sale(tmp_path
     world, entry = adjusted(tmp_path)
     assert "stays until the open position is closed" in through(world, 25).command("disable", entry.id).text
     assert through(world, 37).state.estate.strategy.adjusted == {"usd": 120}
-    assert asked(through(world, 63)) == [100, 120, 120, 100]  # a stretch is twice its usual 15 candles
+    assert asked(through(world, 43)) == [100, 120, 100]
 
 
 def test_a_steer_wins_and_a_rule_that_it_leaves_out_of_bounds_sleeps(tmp_path):
