@@ -61,6 +61,12 @@ def test_a_seed_gives_the_same_run_in_any_process_and_any_order():
     assert simulate(range(6), processes=1) == here
 
 
+def is_caught(harm, suits):
+    """Only seeds whose scenario suits are run, since some harm needs a rare turn of events."""
+    seeds = (seed for seed in range(2_000) if suits(scenario_of(Random(f"simulator {seed}"), seed)))
+    return any(harm in violation for verdict in verdicts(seeds) for violation in verdict.violations)
+
+
 def send_before_save(patch):
     real = execution.dispatch
 
@@ -103,7 +109,7 @@ def give_up_without_cancelling(patch):
 )
 def test_a_planted_bug_is_caught_by_the_harm_it_does(monkeypatch, plant, harm):
     plant(monkeypatch)
-    assert any(harm in violation for verdict in verdicts(range(300)) for violation in verdict.violations)
+    assert is_caught(harm, lambda each: not each.schooled and each.fault_rate > 0.05 and each.killed_at_attempt)
 
 
 def let_rules_on_trial_act(patch):
@@ -148,7 +154,5 @@ def leave_outcomes_unsaved(patch):
     ],
 )
 def test_a_bug_planted_in_the_mind_is_caught_by_the_harm_it_does(monkeypatch, plant, suits, harm):
-    scenarios = ((seed, scenario_of(Random(f"simulator {seed}"), seed)) for seed in range(300))
-    seeds = (seed for seed, scenario in scenarios if scenario.schooled and suits(scenario))
     plant(monkeypatch)
-    assert any(harm in violation for verdict in verdicts(seeds) for violation in verdict.violations)
+    assert is_caught(harm, lambda each: each.schooled and suits(each))
