@@ -14,7 +14,7 @@ from golem.core.trading.cage.limits import Limits
 from golem.core.trading.declarations import Value
 
 MORTALITY_IN_WORDS = {
-    "seamless": "each Golem hands its positions to a successor; no trade changes",
+    "seamless": "each Golem hands its positions to a successor; a death sells nothing",
     "strict": "a weak Golem stops buying, and each death sells everything",
     "immortal": "the clocks run, but only you can end it",
     "off": "off: the strategy alone, with no stops or limits",

@@ -29,7 +29,9 @@ class EntryMoved(Event):
     changes_trades: Owner[bool]
 
     def words(self) -> str:
-        record = f" (evidence {self.evidence:.3g} after {self.trials} trials)" if self.trials else ""
+        record = (
+            f" (evidence {self.evidence:.3g} after {self.trials} trial{'s' * (self.trials > 1)})" if self.trials else ""
+        )
         return f"{_MOVES.get(self.move, self.move.capitalize())}{record}: {self.summary} [{self.entry_id}]"
 
 

@@ -30,7 +30,7 @@ class Judgement:
         """What made the entry smaller, if anything did. The words are few, since signals are counted by them."""
         if any(fired.standing == "acted" and fired.factor < 1 for fired in self.rules):
             return "a rule in the playbook"
-        return f"its mood ({self.mood})" if self.mood_acted and self.mood_factor < 1 else None
+        return "its mood" if self.mood_acted and self.mood_factor < 1 else None
 
 
 def judge_entry(life: Life, intent: Buy, wanted_micros: int) -> Judgement:

@@ -102,7 +102,7 @@ def test_from_conservation_down_rules_only_cut(tmp_path, phase, usd):
 def test_what_a_rule_skipped_or_cut_is_counted_under_its_cause(tmp_path):
     assert skipped(entry_under(tmp_path, [veto()])[0]) == {"a rule in the playbook": 1}
     assert clipped(entry_under(tmp_path, [scale(0.5)])[0]) == {"a rule in the playbook": 1}
-    assert clipped(entry_under(tmp_path, [], prepare=frighten)[0]) == {"its mood (mild fear)": 1}
+    assert clipped(entry_under(tmp_path, [], prepare=frighten)[0]) == {"its mood": 1}
 
 
 def test_a_rule_on_trial_is_named_and_changes_nothing(tmp_path):
