@@ -1,0 +1,1 @@
+"""Styx: the service through which Golems pass on what they know, and its client."""
