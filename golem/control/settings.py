@@ -1,7 +1,7 @@
 """Settings of an installation, from GOLEM_ environment variables. Secrets come from here and nowhere else."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -61,6 +61,11 @@ class Settings(BaseSettings):
     qdrant_api_key: SecretStr | None = None
     embedding_folder: Path | None = None
 
+    styx: Literal["on", "off"] = "on"
+    styx_url: SecretStr | None = None  # None is the home's own Styx
+    styx_token: SecretStr | None = None
+    styx_database_url: SecretStr | None = None  # of a Styx that this home serves
+
     steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
 
@@ -109,20 +114,37 @@ class Settings(BaseSettings):
             return None
         url = self.qdrant_url.get_secret_value().strip()
         key = self.qdrant_api_key.get_secret_value().strip() if self.qdrant_api_key else ""
-        try:
-            parts = urlsplit(url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in url
-        except ValueError:
-            usable = False
-        if not usable or "@" in parts.netloc:
+        if not _is_plain_address(url):
             raise BadInput("GOLEM_QDRANT_URL is not an address like http://localhost:6333, with no login in it.")
         if not (key.isascii() and key.isprintable()):
             raise BadInput("GOLEM_QDRANT_API_KEY holds a character that a header cannot carry. Copy the key again.")
         return QdrantServer(url, key or None)
 
+    @property
+    def joined_styx(self) -> tuple[str, str] | None:
+        """The address of another's Styx, and the owner's token there. It too raises BadInput only when asked for."""
+        if self.styx_url is None:
+            return None
+        url = self.styx_url.get_secret_value().strip().rstrip("/").removesuffix("/v1/styx")
+        token = self.styx_token.get_secret_value().strip() if self.styx_token else ""
+        if not (_is_plain_address(url) and url.isascii() and url.isprintable()) or "?" in url or "#" in url:
+            raise BadInput("GOLEM_STYX_URL is not an address like https://styx.example.org, with no login in it.")
+        if not (token and token.isascii() and token.isprintable()):
+            raise BadInput("GOLEM_STYX_URL is set, so GOLEM_STYX_TOKEN must hold a token from golem styx add-owner.")
+        return url, token
+
     def _price(self, name: str, tier: str) -> float | None:
         own: float | None = getattr(self, f"llm_{name}_{tier}")
         return getattr(self, f"llm_{name}") if own is None else own
+
+
+def _is_plain_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in url
+    except ValueError:
+        return False
+    return bool(usable) and "@" not in parts.netloc
 
 
 def _model_host(url: str) -> tuple[str, bool]:
