@@ -104,6 +104,8 @@ def fingerprint(charter: Charter) -> str:
         del bare["llm"]
     if charter.dreams == "core":
         del bare["dreams"]
+    if all(bare["faculties"].values()):
+        del bare["faculties"]
     return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()
 
 

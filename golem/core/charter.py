@@ -51,6 +51,16 @@ class Mortality:
 
 
 @dataclass(frozen=True, slots=True)
+class Faculties:
+    """What golem experiment takes away, one at a time, to see what it was worth."""
+
+    demurrage: bool = True
+    dreams: bool = True
+    mood: bool = True
+    inheritance: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class Charter:
     name: str
     market: MarketChoice
@@ -70,3 +80,4 @@ class Charter:
     llm: bool = False  # whether it may call a language model, where the installation has one
     llm_asked: bool = False  # the owner said so, and is told if there is none
     dreams: str = "core"  # or "hardened", which spends more on a larger model
+    faculties: Faculties = Faculties()

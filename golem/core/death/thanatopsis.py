@@ -12,7 +12,7 @@ from golem.core.death.testament import Testament
 from golem.core.errors import IllegalTransition, ReasonerUnavailable, VenueUnavailable
 from golem.core.events.living import DeathStep, Died
 from golem.core.life import Life
-from golem.core.mind import counsel, inheritance, legacy
+from golem.core.mind import blank, counsel, inheritance, legacy
 from golem.core.money import dollars, to_usd
 from golem.core.mortality import billing
 from golem.core.payloads import Stage, Step
@@ -111,12 +111,17 @@ def leave_legacy(life: Life) -> None:
         return
     death.refunded_micros = billing.refund_credit(life)
     if death.respawns:
+        if not life.charter.faculties.inheritance:
+            blank.forget_parameters(life)
         life.save_strategy()
         heir = newborn(
             life.charter.name, state.identity.generation + 1, state.identity.root_secret, deepcopy(state.estate)
         )
         windows = life.windows.bequeathed(life.charter.market.candle_s)
-        inheritance.bequeath(life, heir, windows.grimoire)
+        if life.charter.faculties.inheritance:
+            inheritance.bequeath(life, heir, windows.grimoire)
+        else:
+            heir.mind.habits = blank.owners_habits(state.mind.habits)
         life.changes.successor = (heir, windows)
         death.successor_id = heir.identity.golem_id
     state.identity.secret = state.identity.root_secret = ""

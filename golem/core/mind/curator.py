@@ -33,7 +33,7 @@ def curate(life: Life) -> None:
 
 
 def _age(life: Life, entry: Entry) -> None:
-    confidence = entry.confidence_at(life.state.estate.now_s)
+    confidence = entry.confidence_at(life.state.estate.now_s if life.charter.faculties.demurrage else 0)
     if entry.status is Status.PROMOTED and confidence < LEAST_TO_ACT:
         demote(life, entry, VALIDATED, "nothing had confirmed it for too long")
     elif entry.is_guard and confidence < FADED:

@@ -38,7 +38,7 @@ def daimon_of(life: Life) -> Daimon:
 
 
 def feel(life: Life, trigger: str, intensity: float) -> None:
-    if not life.learns:
+    if not (life.learns and life.charter.faculties.mood):
         return
     emotion, pad = _STIRS[trigger]
     intensity = max(FAINTEST, min(STRONGEST, intensity))
@@ -60,6 +60,8 @@ def feel_sale(life: Life, gain: float, held_s: int = 0) -> None:
 
 def take_stock(life: Life) -> None:
     state, tape, daimon = life.state, life.windows.tape, daimon_of(life)
+    if not life.charter.faculties.mood:  # it stays as it was born, which changes no size
+        return
     now_s = state.estate.now_s
     vol_ratio = tape.value(tape.rows - 1, _VOL_RATIO) if tape.rows else 1.0
     # An immortal's clocks are only shown. They must not reach its trades by way of its mood.

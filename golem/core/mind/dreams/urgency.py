@@ -81,6 +81,8 @@ def trigger(life: Life) -> str | None:
 def obstacle(life: Life) -> str | None:
     """What stands in the way of any dream, and will not pass in a tick or two."""
     state, credit = life.state, life.state.credit
+    if not life.charter.faculties.dreams:
+        return "its dreams are switched off"
     if (count := state.mind.counts.get("episodes", 0)) < LEAST_EPISODES:
         return f"it has {count} of the {LEAST_EPISODES} episodes that a dream needs"
     if state.vitality.phase not in MANNERS:
