@@ -106,6 +106,8 @@ def fingerprint(charter: Charter) -> str:
         del bare["dreams"]
     if all(bare["faculties"].values()):
         del bare["faculties"]
+    if genome := bare.pop("genome"):
+        bare["genome"] = genome["checksum"]
     return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()
 
 

@@ -1,11 +1,14 @@
 """golem calibrate: the mind on markets whose truth is known. It does not touch your Golems."""
 
 import os
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from golem.cli.flags import AsJson
+
+if TYPE_CHECKING:
+    from golem.lab.calibration import Case
 
 app = typer.Typer()
 
@@ -18,6 +21,9 @@ def calibrate(
     days: Annotated[int, typer.Option(min=1, max=1_000)] = 60,
     strength: Annotated[int, typer.Option(min=1, max=10, help="Times the usual drift.")] = 1,
     mortal: Annotated[bool, typer.Option("--mortal", help="A lineage that dies and inherits.")] = False,
+    inheritance: Annotated[
+        bool, typer.Option("--inheritance", help="Time a successor against its founder. The edges share the seeds.")
+    ] = False,
     processes: Annotated[int, typer.Option(min=1, max=256, help="Default: one for each core.")] = os.cpu_count() or 1,
     as_json: AsJson = False,
 ) -> None:
@@ -35,6 +41,15 @@ def calibrate(
 
     if unknown := [name for name in market or () if name not in EDGES]:
         raise BadInput(f"--market {unknown[0][:40]!r} is not one of {', '.join(EDGES)}.")
+    if inheritance:
+        if mortal or "walk" in (market or ()):
+            raise BadInput("--inheritance needs an edge, and picks the moment of death itself. Drop walk and --mortal.")
+        edges = [name for name in dict.fromkeys(market or EDGES) if EDGES[name].share]
+        dealt = [
+            calibration.Case(edges[seed % len(edges)], seed, days, strength) for seed in range(first, first + seeds)
+        ]
+        _study_inheritance(dealt, processes, as_json)
+        return
     names, numbers = dict.fromkeys(market or EDGES), range(first, first + seeds)
     cases = [calibration.Case(name, seed, days, strength, mortal) for name in names for seed in numbers]
     rows = calibration.calibrate(cases, processes, progress)
@@ -54,3 +69,29 @@ def calibrate(
             "" if row.median_lead_pct is None else f"{row.median_lead_pct:+.0f} points",
         )
     output.show(table)
+
+
+def _study_inheritance(cases: list["Case"], processes: int, as_json: bool) -> None:
+    from golem.cli import output
+    from golem.lab import heredity
+
+    def ticks(count: float | None) -> str:
+        return "never" if count is None else f"{count:,.0f}"
+
+    def progress(found: heredity.Descent) -> None:
+        lives = f"founder {ticks(found.founder_ticks)}, successor {ticks(found.heir_ticks)}"
+        output.note(
+            f"{found.case.market}, seed {found.case.seed}: {lives}; reversed: {found.reversed_fate or 'no rule'}"
+        )
+
+    rows = heredity.study(cases, processes, progress)
+    cells = [
+        (
+            *(row.market, str(row.seeds), ticks(row.founder_ticks), ticks(row.heir_ticks)),
+            "" if row.ratio is None else f"{row.ratio:.2f}",
+            f"{row.stayed_in_shadow} of {row.founders_found}",
+        )
+        for row in rows
+    ]
+    headings = ("Market", ">Seeds", ">Ticks without", ">With a genome", ">Ratio", ">Reversed, stayed in shadow")
+    output.show_json(rows) if as_json else output.show(output.table(headings, cells))

@@ -52,7 +52,13 @@ GUARDS: Final = 5
 PROSE_ENTRIES: Final = 100
 ENDED_ENTRIES_AT_HAND: Final = 100
 DELETED_ENTRIES: Final = 200
-INHERITED_ENTRIES: Final = 60
+GENOME_ENTRIES: Final = 2_048
+GENOME_FILE_BYTES: Final = 16 * 2**20
+GENOME_FILE_DEPTH: Final = 8
+INHERITED_ENTRIES: Final = 60  # rules on the ladder at once; the rest of a genome lies dormant
+INHERITED_NOTES: Final = 50
+WAKINGS_A_WEEK: Final = 10
+HEAD_STARTS: Final = 5  # rules of a genome file that may start above E = 1
 DREAMS_AT_HAND: Final = 30
 DREAMS_KEPT: Final = 1_000
 MOODS_KEPT: Final = 10

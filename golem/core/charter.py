@@ -61,6 +61,17 @@ class Faculties:
 
 
 @dataclass(frozen=True, slots=True)
+class GenomeChoice:
+    """The genome that a founder starts from."""
+
+    golem_id: str
+    checksum: str
+    entries: int
+    learned_until: str
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Charter:
     name: str
     market: MarketChoice
@@ -80,4 +91,5 @@ class Charter:
     llm: bool = False  # whether it may call a language model, where the installation has one
     llm_asked: bool = False  # the owner said so, and is told if there is none
     dreams: str = "core"  # or "hardened", which spends more on a larger model
+    genome: GenomeChoice | None = None
     faculties: Faculties = Faculties()

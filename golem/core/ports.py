@@ -12,6 +12,7 @@ from golem.core.death.testament import Testament
 from golem.core.events.event import Envelope
 from golem.core.heartbeat.probes.probe import Firing
 from golem.core.heartbeat.regime import Regime
+from golem.core.mind.genome import Genome
 from golem.core.mind.model import Model
 from golem.core.mind.retrieval import Index
 from golem.core.payloads import Command
@@ -171,6 +172,7 @@ class Changes:
     answers: list[Answer] = field(default_factory=list)
     opens_exposure: bool = False
     testament: Testament | None = None
+    genome: Genome | None = None
     manifest: BardoManifest | None = None
     successor: tuple[GolemState, Windows] | None = None
     charter: Charter | None = None  # after a reload

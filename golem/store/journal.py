@@ -186,6 +186,8 @@ class SqlJournal:
 def _documents(state: GolemState, changes: Changes) -> Iterator[tuple[str, object]]:
     if changes.testament:
         yield "testament", changes.testament
+    if changes.genome:
+        yield "genome", changes.genome
     if changes.manifest:
         yield "manifest", changes.manifest
     if state.stage is Stage.DEAD:

@@ -65,6 +65,7 @@ def retire(life: Life, entry: Entry, status: Status) -> None:
     if was_tried or status is Status.DELETED:
         announce(life, entry, status)
     if status is Status.REFUTED:
+        life.state.mind.invalidated += entry.hand_overs > 0
         feel(life, "rule failed", 0.4)
     playbook.revise(life, f"{entry.id} was {status}")
 

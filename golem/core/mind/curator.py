@@ -3,7 +3,7 @@
 from typing import Final
 
 from golem.core.life import Life
-from golem.core.mind import admission, playbook, staging
+from golem.core.mind import admission, dormancy, keepsakes, playbook, staging
 from golem.core.mind.climbing import demote, retire
 from golem.core.mind.entries import CONFIDENCE_FLOOR, FADED, Entry, Proposal, Source
 from golem.core.mind.ladder import VALIDATED, Status
@@ -19,11 +19,13 @@ CONTRADICTED: Final = 0.15
 
 def curate(life: Life) -> None:
     state, grimoire = life.state, life.windows.grimoire
+    keepsakes.gather(life)
     state.mind.curated_tick = state.heartbeat.tick
     for entry in list(grimoire.entries):
         _age(life, entry)
     _review_conditions(life)
     staging.fill_places(life)
+    dormancy.wake(life)
     _fold(life)
     standing = {entry.id: entry.evidence.log_e for entry in (*grimoire.ended.newest(20), *grimoire.entries)}
     for dream in grimoire.dreams:

@@ -7,7 +7,8 @@ from golem.core import bounds
 from golem.core.mind.dreams.journal import Dream
 from golem.core.mind.entries import Entry
 from golem.core.mind.features import OUTCOMES
-from golem.core.mind.records import Episode, Opening, Revision, Sample
+from golem.core.mind.ladder import Status
+from golem.core.mind.records import Birthright, Episode, Keepsake, Opening, Revision, Sample
 
 
 class Numbered(Protocol):
@@ -64,10 +65,13 @@ class Forecast(NamedTuple):
 class Grimoire:
     __slots__ = (
         "_forecasts",
+        "birthright",
+        "dormant",
         "dreams",
         "ended",
         "entries",
         "episodes",
+        "keepsakes",
         "openings",
         "revisions",
         "samples",
@@ -83,12 +87,15 @@ class Grimoire:
         self.stretches = Shelf("stretches", Sample, bounds.SAMPLES, bounds.SAMPLES)
         self.revisions = Shelf("revisions", Revision, bounds.SNAPSHOT_LIST_ITEMS)
         self.dreams = Shelf("dreams", Dream, bounds.DREAMS_AT_HAND, bounds.DREAMS_KEPT)
+        self.dormant = Shelf("dormant", Entry)
+        self.birthright = Shelf("birthright", Birthright)
+        self.keepsakes = Shelf("keepsakes", Keepsake)
         self._forecasts: list[Forecast] | None = None
 
     @property
     def shelves(self) -> tuple[Shelf[Any], ...]:
         learning = self.episodes, self.openings, self.samples, self.stretches, self.dreams
-        return self.entries, self.ended, self.revisions, *learning
+        return self.entries, self.ended, self.revisions, self.dormant, self.birthright, self.keepsakes, *learning
 
     def mark_saved(self) -> None:
         for shelf in self.shelves:
@@ -118,5 +125,8 @@ class Grimoire:
 
     def retire(self, entry: Entry, number: int) -> None:
         self.entries.remove(entry)
+        if entry.status in (Status.REFUTED, Status.DELETED):  # the verdict holds for a dormant copy too
+            for twin in [each for each in self.dormant if each.id == entry.id]:
+                self.dormant.remove(twin)
         entry.number, self._forecasts = number, None
         self.ended.put(entry)

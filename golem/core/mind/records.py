@@ -73,6 +73,25 @@ class Sample:
 
 
 @dataclass(slots=True)
+class Keepsake:
+    number: int
+    kind: str  # "episode" or "turn"
+    strength: float  # an episode's arousal, or how far the mood turned
+    tick: int
+    time_s: int
+    text: str
+
+
+@dataclass(slots=True)
+class Birthright:
+    """What a Golem was born with: the words of each entry, by its id."""
+
+    number: int
+    rules: dict[str, str]
+    notes: dict[str, str]
+
+
+@dataclass(slots=True)
 class Revision:
     """A change to what acts. Each list holds (id, sentence)."""
 

@@ -96,6 +96,8 @@ class Mind:
     mined: dict[str, int] = field(default_factory=dict)  # how far the miner has read in each kind of outcome
     broken_edges: int = 0  # since the last tick
     inherited: int = 0
+    invalidated: int = 0  # inherited rules that it refuted
+    woken_s: int = 0  # when a dormant entry last had its chance
     promotions: int = 0  # rules that earned the right to act
     promoted: list[str] = field(default_factory=list)  # the latest of them, so that one counts once
     promoted_forecasts: int = 0  # how many of the promotions change no trade
