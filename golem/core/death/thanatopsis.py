@@ -110,6 +110,7 @@ def leave_legacy(life: Life) -> None:
     if not _close_accounts(life, death):
         return
     death.refunded_micros = billing.refund_credit(life)
+    inheritance.archive(life)
     if death.respawns:
         if not life.charter.faculties.inheritance:
             blank.forget_parameters(life)
