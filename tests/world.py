@@ -6,10 +6,9 @@ from golem.assembly.planning import make_plan
 from golem.assembly.wiring import open_market, wire
 from golem.core.calendar import iso, parse_time
 from golem.core.candles import Candle
+from golem.core.mind.seeding import first_born
 from golem.core.payloads import Command, CommandKind, Stage, Step
-from golem.core.state import founder
 from golem.core.steps import next_step, run_step
-from golem.core.windows import Windows
 from golem.lab.backtest import MemoryJournal
 from golem.strategies.watchdog import Watch
 from golem.venues.memory import MemoryWallets
@@ -55,7 +54,7 @@ class World:
         self.wallets = MemoryWallets()
         self.lives = []
         self._wrappers, self._verbose, self._waiting, self._answers = ports or {}, verbose, [], {}
-        self._bring_to_life(founder(self.charter, self.plan.root_secret), Windows.empty(self.charter.market.candle_s))
+        self._bring_to_life(*first_born(self.charter, self.plan.root_secret, self.plan.genome))
 
     @property
     def life(self):

@@ -18,7 +18,7 @@ Dollars = Annotated[float, Field(gt=0, le=bounds.AMOUNT_USD)]
 Bps = Annotated[float, Field(ge=0, le=1_000)]
 
 # Setting one of a group replaces whatever a weaker source set of the others.
-_ALTERNATIVES: Final = (("data", "market"), ("template_id", "strategy"))
+_ALTERNATIVES: Final = (("data", "market"), ("template_id", "strategy"), ("genome", "predecessor_id"))
 _ABOUT_THE_FILE: Final = ("columns", "date_order", "decimal", "skip_bad_rows")
 _NOT_OFFERED: Final = (
     "strategy_md",
@@ -26,7 +26,6 @@ _NOT_OFFERED: Final = (
     "transfer_restriction",
     "allow_replication",
     "replication_budget_usd",
-    "predecessor_id",
 )
 
 
@@ -70,9 +69,15 @@ class Manifest(BaseModel):
     monthly_credit_usd: Dollars = 100
     plain: bool = False
     learning: Literal["act", "advise", "off"] = "act"
+    genome: Path | None = None
+    predecessor_id: str | None = Field(None, min_length=1, max_length=100)
     llm: bool | None = None
     dreams: Literal["core", "hardened"] = "core"
     disposition: Literal["balanced", "eros", "thanatos"] = "balanced"
+    clade: bool | None = None
+    clade_sharing_enabled: bool = True
+    clade_sharing_threshold: float | None = Field(None, ge=0, le=1)
+    lethe: bool = False
     base_interval_seconds: int = Field(40, ge=15, le=120)
     max_daily_cost_usd: Dollars = 10
     reserve_floor: float = Field(0.30, ge=0.10, le=bounds.AMOUNT_USD)
@@ -149,7 +154,8 @@ def read_manifest(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise BadInput(f"{path.name} is nested too deeply. A manifest has one level of tables.") from None
     validate(fields, f"{path.name}: ")
-    return fields | {key: path.parent / Path(fields[key]).expanduser() for key in ("data", "strategy") if key in fields}
+    files = ("data", "strategy", "genome")
+    return fields | {key: path.parent / Path(fields[key]).expanduser() for key in files if key in fields}
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -3,16 +3,18 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from golem.assembly.genome_plan import plan_genome
 from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
 from golem.assembly.market_plan import plan_market
 from golem.assembly.strategy_plan import Candidate, find_strategy
 from golem.core.candles import Candle
-from golem.core.charter import Charter, MarketChoice, Mortality
+from golem.core.charter import Charter, MarketChoice, Mortality, Sharing
 from golem.core.errors import BadInput, suggestion
+from golem.core.mind.genome import Genome
 from golem.core.money import PPM, dollars, exact, to_micros, to_usd
 from golem.core.mortality.costs import default_credit_micros, upkeep_micros
 from golem.core.mortality.credit import reserve_micros
@@ -30,6 +32,7 @@ class Plan:
     root_secret: str
     named: bool  # by the owner, and not after its settings
     needs_model: bool = False  # the owner asked for one, so having none is an error
+    genome: Genome | None = None
 
     def renamed(self, name: str) -> "Plan":
         return replace(self, charter=replace(self.charter, name=name))
@@ -40,6 +43,7 @@ def make_plan(
     settings: Sequence[str] = (),
     candidate: Candidate | None = None,
     loaded: tuple[MarketChoice, Sequence[Candle]] | None = None,  # an earlier plan's market, to save reading it again
+    archive: Callable[[str], Genome] | None = None,  # where a predecessor_id is looked up
 ) -> Plan:
     """`fields` are a manifest's. `settings` are KEY=VALUE texts for a parameter, a limit or a field."""
     if "prompt" in fields:
@@ -80,12 +84,21 @@ def make_plan(
         llm=_may_call_a_model(manifest, market),
         llm_asked=bool(manifest.llm),
         dreams=manifest.dreams,
+        clade=_sharing(manifest, market),
     )
+    charter, genome = plan_genome(manifest, charter, archive)
     seeded = market.is_replay or manifest.seed is not None
     secret = seeded_secret(charter.seed) if seeded else secrets.token_hex(32)
     stem = "".join(char if char.isascii() and char.isalnum() else "-" for char in strategy.name.removesuffix(".py"))
     name = manifest.name or f"{stem[:24].strip('-') or 'golem'}-{fingerprint(charter)[:6]}"
-    return Plan(replace(charter, name=name), candles, secret, manifest.name is not None, needs_model=bool(manifest.llm))
+    return Plan(
+        replace(charter, name=name),
+        candles,
+        secret,
+        manifest.name is not None,
+        needs_model=bool(manifest.llm),
+        genome=genome,
+    )
 
 
 def settled_manifest(fields: Mapping[str, Any], settings: Sequence[str]) -> Manifest:
@@ -102,6 +115,8 @@ def fingerprint(charter: Charter) -> str:
     del bare["strategy"]["path"], bare["llm_asked"]
     if not (charter.llm and charter.market.is_replay):  # lineages older than this field must keep their names
         del bare["llm"]
+    if charter.clade == Sharing():
+        del bare["clade"]
     if charter.dreams == "core":
         del bare["dreams"]
     if all(bare["faculties"].values()):
@@ -154,6 +169,17 @@ def _may_call_a_model(manifest: Manifest, market: MarketChoice) -> bool:
     if manifest.plain and manifest.llm:
         raise BadInput("A plain run has no mind, so llm would do nothing. Drop one of the two.")
     return not (manifest.plain or market.is_replay) if manifest.llm is None else manifest.llm
+
+
+def _sharing(manifest: Manifest, market: MarketChoice) -> Sharing:
+    usual = not (manifest.plain or market.is_replay)
+    joins = usual if manifest.clade is None else manifest.clade
+    if manifest.plain and joins:
+        raise BadInput("A plain run has no mind, so clade would do nothing. Drop one of the two.")
+    if manifest.lethe and not joins:
+        raise BadInput("lethe needs a Golem that joins its clade. Add --clade, or drop lethe.")
+    chosen = None if joins == usual else joins
+    return Sharing(chosen, manifest.clade_sharing_enabled, manifest.clade_sharing_threshold, manifest.lethe)
 
 
 def _mortality(manifest: Manifest, market: MarketChoice) -> Mortality:

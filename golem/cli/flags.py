@@ -53,6 +53,7 @@ class LifeFlags:
     ] = None
     strategy: Annotated[Path | None, Option(metavar="FILE.py", help="Your own strategy.")] = None
     manifest: Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags beat it.")] = None
+    genome: Annotated[Path | None, Option(metavar="FILE", help="Start from what another Golem learned.")] = None
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A parameter, a limit or a manifest field.")
     ] = None
@@ -78,6 +79,14 @@ class LifeFlags:
         bool | None,
         Option("--llm/--no-llm", help="Call the model at GOLEM_LLM_URL. Default: only live.", show_default=False),
     ] = None
+    clade: Annotated[
+        bool | None,
+        Option(
+            "--clade/--no-clade",
+            help="Share rules with your other Golems. Default: only live. A backtest never does.",
+            show_default=False,
+        ),
+    ] = None
     daily_cap: Annotated[
         float | None, Option(metavar="USD", help="The most that thinking may cost in a day. Default 10.")
     ] = None
@@ -92,8 +101,9 @@ class LifeFlags:
 
     def plan(self) -> "Plan":
         from golem.assembly.planning import make_plan
+        from golem.cli.inheriting import bequest_of
 
-        plan = make_plan(self.manifest_fields(), self.settings or ())
+        plan = make_plan(self.manifest_fields(), self.settings or (), archive=bequest_of)
         if plan.needs_model:
             from golem.control.model_access import require_model
 
@@ -110,6 +120,8 @@ class LifeFlags:
             raise BadInput("Give either --learning or --no-learning, not both.")
         if self.llm is not None:
             given["llm"] = self.llm
+        if self.clade is not None:
+            given["clade"] = self.clade
         for flag, field in _FIELD_OF_FLAG.items():
             if flag in given:
                 given[field] = given.pop(flag)

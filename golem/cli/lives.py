@@ -57,20 +57,28 @@ def backtest(
     report: ReportFile = None,
     as_json: AsJson = False,
     yes: Yes = False,
+    save_genome: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what the last Golem knew, for --genome to read.")
+    ] = None,
 ) -> None:
     """Live the same lineage in a plain loop, storing nothing."""
-    from golem.cli import output, prompting, reporting
+    from golem.cli import inheriting, output, prompting, reporting
+    from golem.core.errors import BadInput
     from golem.lab.counselled import backtest_as_asked
     from golem.lab.lessons import rules_of
 
-    reporting.check_outputs(trades, report, flags)
+    reporting.check_outputs(trades, report, flags, save_genome)
     if dry_run:
         prompting.show_plan(flags, as_json)
         return
     plan = prompting.confirmed_plan(flags, yes, stores=False)
+    if save_genome and plan.charter.learning == "off":
+        raise BadInput("With learning off, or in a plain run, there is no genome to save. Drop one of the two.")
     with redirect_stdout(sys.stderr):  # a strategy may print
         reporting.note_gaps(plan)
         tested = backtest_as_asked(plan, output.note)
+    if save_genome and (genome := tested.journals[-1].genome):
+        inheriting.save_genome(save_genome, genome)
     save_report = partial(reporting.save_report, tested, report) if report else None
     reporting.finish(tested.result, tested.trades, trades, as_json, save_report, rules_of(tested))
 

@@ -1,4 +1,4 @@
-"""Commands that only read: list, status, trades, logs, testament and lineage. They work with the stack down."""
+"""Commands that only read: list, status, trades, logs and testament. They work with the stack down."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -145,17 +145,3 @@ def testament(name: Name, as_json: AsJson = False) -> None:
 
     found = inspection.testament(_database(), name)
     output.show_json(found) if as_json else output.show(*testament_screen(found))
-
-
-@app.command()
-def lineage(name: Name, as_json: AsJson = False) -> None:
-    """Show each generation of a lineage."""
-    from golem.cli import output
-    from golem.cli.screens.result import generations_table
-    from golem.control import inspection
-
-    result = inspection.result(_database(), name)
-    if as_json:
-        output.show_json({"name": result.name, "generations": result.generations, "digest": result.digest})
-    else:
-        output.show(generations_table(result.generations))

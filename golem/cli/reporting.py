@@ -39,7 +39,10 @@ def check_writable(path: Path | None, flags: LifeFlags | None = None) -> None:
         raise BadInput(f"{path} is one of this run's inputs. Write to another file.")
 
 
-def check_outputs(trades: Path | None, report: Path | None, flags: LifeFlags) -> None:
+def check_outputs(trades: Path | None, report: Path | None, flags: LifeFlags, genome: Path | None = None) -> None:
+    check_writable(genome, flags)
+    if genome and any(other and _is_same_file(genome, other) for other in (trades, report)):
+        raise BadInput(f"--save-genome and another output both name {genome}. Give each a file of its own.")
     check_writable(trades, flags)
     check_writable(report, flags)
     if trades and report and _is_same_file(trades, report):
@@ -66,8 +69,8 @@ def _is_same_file(one: Path, other: Path) -> bool:
 def _inputs(flags: LifeFlags, output_path: Path) -> Iterator[Path]:
     fields = flags.manifest_fields()
     settings = (setting.partition("=") for setting in flags.settings or ())
-    named = [flags.manifest, fields.get("data"), fields.get("strategy")]
-    named += [value.strip() for key, _, value in settings if key.strip() == "data"]
+    named = [flags.manifest, fields.get("data"), fields.get("strategy"), fields.get("genome")]
+    named += [value.strip() for key, _, value in settings if key.strip() in ("data", "genome")]
     yield from (Path(each) for each in named if each)
     if fields.get("strategy") and output_path.suffix == ".py" and output_path.exists():  # it may be imported
         yield output_path

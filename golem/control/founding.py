@@ -8,8 +8,10 @@ from golem.assembly.planning import Plan, fingerprint, seeded_secret
 from golem.control.reloading import reloaded_as
 from golem.core import bounds
 from golem.core.errors import BadInput
-from golem.core.state import founder
-from golem.store import lineages
+from golem.core.mind.genome import Genome
+from golem.core.mind.seeding import first_born
+from golem.core.state import golem_id_of
+from golem.store import lineages, records
 from golem.store.database import Database
 from golem.store.lineages import Lineage, NameTaken
 
@@ -33,7 +35,8 @@ def found(database: Database, plan: Plan, pace: float) -> Lineage:
     charter = plan.charter
     check_pace(pace, charter.market.is_replay)
     check_listed(charter.market)
-    lineages.found(database, charter, fingerprint(charter), pace, founder(charter, plan.root_secret), plan.candles)
+    founder, windows = first_born(charter, plan.root_secret, plan.genome)
+    lineages.found(database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome)
     with database.read() as connection:
         lineage = lineages.find(connection, charter.name)
     assert lineage is not None
@@ -70,7 +73,11 @@ def again(database: Database, lineage: Lineage, pace: float | None) -> Founding:
     charter, sha256 = lineage.charter, lineage.charter.market.candles_sha256
     if sha256 is None:
         raise BadInput(f"{lineage.name} ran on a live market. To start anew, give its flags again with --fresh.")
-    plan = Plan(charter, lineages.pinned_candles(database, sha256), seeded_secret(charter.seed), named=True)
+    with database.read() as connection:
+        seed = records.document(connection, golem_id_of(lineage.name, 0), "seed", Genome)
+    plan = Plan(
+        charter, lineages.pinned_candles(database, sha256), seeded_secret(charter.seed), named=True, genome=seed
+    )
     return found_or_find(database, plan, lineage.pace if pace is None else pace, fresh=True)
 
 

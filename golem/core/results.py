@@ -1,7 +1,7 @@
 """A lineage's result, from its records. Every driver reports through this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from golem.core.calendar import iso, timeframe_text
 from golem.core.charter import Charter
@@ -69,6 +69,7 @@ class Result:
     generations: list[Generation]
     digest: str
     ticks_per_second: float
+    warnings: list[str] = field(default_factory=list, kw_only=True)  # about the genome that it started from
 
 
 def generation_of(state: GolemState) -> Generation:
@@ -139,4 +140,5 @@ def summarise(
         generations=[generation_of(state) for state in states],
         digest=digest(entries),
         ticks_per_second=sum(state.heartbeat.tick for state in states) / loop_s if loop_s else 0.0,
+        warnings=list(charter.genome.warnings) if charter.genome else [],
     )

@@ -9,12 +9,14 @@ from golem.assembly.wiring import open_market, wire
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput
 from golem.core.events.event import Envelope
+from golem.core.mind.genome import Genome
 from golem.core.mind.grimoire import Grimoire
 from golem.core.mind.model import Model
+from golem.core.mind.seeding import first_born
 from golem.core.payloads import Command
 from golem.core.ports import Changes
 from golem.core.results import Result, summarise
-from golem.core.state import GolemState, founder
+from golem.core.state import GolemState
 from golem.core.steps import next_step, run_step
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
@@ -33,6 +35,7 @@ class MemoryJournal:
     testament: Testament | None = None
     successor: tuple[GolemState, Windows] | None = None
     grimoire: Grimoire = field(default_factory=Grimoire)
+    genome: Genome | None = None
 
     def commit(self, state: GolemState, windows: Windows, changes: Changes) -> None:
         self.grimoire = windows.grimoire
@@ -41,6 +44,7 @@ class MemoryJournal:
         self.entries += changes.entries
         self.closed += changes.trades
         self.testament = changes.testament or self.testament
+        self.genome = changes.genome or self.genome
         self.successor = changes.successor
 
     def is_killed(self) -> bool:
@@ -78,7 +82,7 @@ def _live_out(plan: Plan, watch: Watch, mindful: bool, model: Model | None) -> B
     market = open_market(charter, plan.candles)
     states: list[GolemState] = []
     journals: list[MemoryJournal] = []
-    born: tuple[GolemState, Windows] | None = founder(charter, plan.root_secret), Windows.empty(charter.market.candle_s)
+    born: tuple[GolemState, Windows] | None = first_born(charter, plan.root_secret, plan.genome)
     started = time.perf_counter()
     while born:
         journal = MemoryJournal()

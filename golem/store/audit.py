@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row, select
 
 from golem.core.audit import GENESIS, AuditRecord
 from golem.core.death.testament import Testament
+from golem.core.mind.genome import Genome
 from golem.core.money import CASH
 from golem.core.state import GolemState, golem_id_of
 from golem.core.trading.ledger import CAPITAL, CREDIT, Entry, balances_of, is_balanced
@@ -41,6 +42,7 @@ def audit(connection: Connection, name: str) -> AuditReport:
         report.problems += [problem] if (problem := _chain_problem(golem, list(chain))) else []
         report.problems += _seal_problems(connection, golem.id, {row.seq: row.hash for row in chain})
         report.problems += _testament_problems(connection, golem)
+        report.problems += _genome_problems(connection, golem.id)
         chained += [(golem.id, row) for row in chain]
     if report.problems:  # everything else is compared with the chains
         return report
@@ -81,6 +83,15 @@ def _seal_problems(connection: Connection, golem_id: str, hashes: dict[int, str]
     for row in connection.execute(select(tables.documents).where(tables.documents.c.golem_id == golem_id)).all():
         if {0: GENESIS, **hashes}.get(row.audit_seq) != row.audit_hash:
             yield f"the {row.kind} of {golem_id} seals audit record {row.audit_seq}, which is missing or changed."
+
+
+def _genome_problems(connection: Connection, golem_id: str) -> Iterator[str]:
+    for kind in ("genome", "seed"):
+        with suppress(ValueError):
+            genome = records.document(connection, golem_id, kind, Genome)
+            if genome is None or genome.checksum == genome.sealed().checksum:
+                continue
+        yield f"the {kind} of {golem_id} does not match its checksum."
 
 
 def _testament_problems(connection: Connection, golem: Row[Any]) -> Iterator[str]:

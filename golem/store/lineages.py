@@ -9,9 +9,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from golem.core.audit import GENESIS
 from golem.core.candles import Candle
 from golem.core.charter import Charter
 from golem.core.errors import BadInput, GolemError
+from golem.core.mind.genome import Genome
 from golem.core.payloads import Stage
 from golem.core.state import GolemState
 from golem.core.windows import Windows
@@ -20,7 +22,7 @@ from golem.store.codec import decode, encode
 from golem.store.database import Database
 from golem.store.journal import Head, insert_golem
 from golem.store.series import load_windows
-from golem.store.tables import candle_sets, golems, lineages
+from golem.store.tables import candle_sets, documents, golems, lineages
 
 _VERSION_AND_PACE = (
     select(golems.c.version, lineages.c.pace)
@@ -54,8 +56,16 @@ class StoredGolem:
 
 
 def found(
-    database: Database, charter: Charter, fingerprint: str, pace: float, founder: GolemState, candles: Sequence[Candle]
+    database: Database,
+    charter: Charter,
+    fingerprint: str,
+    pace: float,
+    founder: GolemState,
+    candles: Sequence[Candle],
+    windows: Windows | None = None,
+    genome: Genome | None = None,
 ) -> None:
+    """`windows` are the founder's, if it starts with any, and `genome` is what it was seeded from."""
     row = {
         "name": charter.name,
         "charter": encode(charter),
@@ -68,7 +78,10 @@ def found(
     try:
         with database.write() as connection:
             connection.execute(insert(lineages), row)
-            insert_golem(connection, charter.name, founder, Windows.empty(charter.market.candle_s))
+            insert_golem(connection, charter.name, founder, windows or Windows.empty(charter.market.candle_s))
+            if genome:
+                seed = {"golem_id": founder.identity.golem_id, "kind": "seed", "body": encode(genome)}
+                connection.execute(insert(documents), seed | {"audit_seq": 0, "audit_hash": GENESIS})
             if candles:
                 connection.execute(database.upsert(candle_sets), pinned)
     except IntegrityError:

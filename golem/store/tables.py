@@ -120,7 +120,7 @@ class AuditRow(Row, table=True):
 
 
 class DocumentRow(Row, table=True):
-    """A testament, a tombstone or a shutdown manifest. Each seals the audit chain as it then stood."""
+    """A testament, genome, seed genome, tombstone or shutdown manifest. Each seals the audit chain as it stood."""
 
     __tablename__ = "documents"
     golem_id: str = Field(primary_key=True)
@@ -196,6 +196,36 @@ class EmbeddingRow(Row, table=True):
     made_at: float = Field(sa_type=Double)
 
 
+class LetterRow(Row, table=True):
+    """What waits to go to Styx."""
+
+    __tablename__ = "outbox"
+    lineage: str = Field(primary_key=True)
+    number: int = Field(primary_key=True, sa_type=BigInteger)
+    golem_id: str
+    kind: str
+    body: str
+    posted_at: float = Field(sa_type=Double)
+
+
+class ArrivalRow(Row, table=True):
+    """What has come from Styx, and no tick has read."""
+
+    __tablename__ = "quarantine"
+    lineage: str = Field(primary_key=True)
+    number: int = Field(primary_key=True, sa_type=BigInteger)
+    kind: str
+    body: str
+
+
+class StyxLinkRow(Row, table=True):
+    __tablename__ = "styx_links"
+    lineage: str = Field(primary_key=True)
+    body: str
+    courier: str  # who may drain its outbox,
+    leased_until: float = Field(sa_type=Double)  # and for how long
+
+
 lineages: Final[Table] = METADATA.tables["lineages"]
 golems: Final[Table] = METADATA.tables["golems"]
 windows: Final[Table] = METADATA.tables["windows"]
@@ -214,3 +244,6 @@ paper_identities: Final[Table] = METADATA.tables["paper_identities"]
 memories: Final[Table] = METADATA.tables["memories"]
 model_calls: Final[Table] = METADATA.tables["model_calls"]
 embeddings: Final[Table] = METADATA.tables["embeddings"]
+outbox: Final[Table] = METADATA.tables["outbox"]
+quarantine: Final[Table] = METADATA.tables["quarantine"]
+styx_links: Final[Table] = METADATA.tables["styx_links"]

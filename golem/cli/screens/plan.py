@@ -90,6 +90,11 @@ def plan_screen(charter: Charter, workflow_url: str | None = None) -> Renderable
     ]
     if not charter.plain:
         rows.append(("Mind", _mind_text(charter)))
+    if genome := charter.genome:
+        rows.append(
+            ("Genome", f"{genome.entries:,} entries from {genome.golem_id}; each rule has to prove itself anew")
+        )
+        rows += [("Warning", warning) for warning in genome.warnings]
     if charter.credit_micros:
         real = "only model calls are real money" if charter.llm else "none of it real money"
         rows.append(("Credit", f"{dollars(to_usd(charter.credit_micros))} a Golem: a metered budget, {real}"))

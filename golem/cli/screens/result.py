@@ -71,6 +71,7 @@ def result_screen(result: Result, rules: Sequence[RuleLife] | None = None) -> li
     if rules is not None:
         rows.append(("Learned", learned_text(rules)))
     rows += [("Still held", f"{left.size} {left.asset}: {left.why}") for left in result.still_held]
+    rows += [("Warning", warning) for warning in result.warnings]
     rows.append(("Digest", result.digest))
     if result.plain:
         return [facts(rows)]

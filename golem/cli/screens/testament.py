@@ -6,8 +6,9 @@ from rich.text import Text
 
 from golem.cli.output import facts, printable, when
 from golem.core.death.record import Bequest
-from golem.core.death.testament import SECTIONS, Testament
+from golem.core.death.testament import SECTIONS, Lesson, Testament
 from golem.core.money import dollars
+from golem.lab.lessons import evidence_text
 
 
 def testament_screen(testament: Testament) -> list[RenderableType]:
@@ -20,14 +21,20 @@ def testament_screen(testament: Testament) -> list[RenderableType]:
                 ("Profit", f"{dollars(life.pnl_usd)}, with {life.trades:,} round trips closed"),
                 ("Credit", f"{dollars(life.credit_spent_usd)} spent, {dollars(life.real_cost_usd)} of it real"),
                 ("Positions", _settlement_text(testament)),
+                *([("Verdict", verdict.words)] if (verdict := testament.anti_copying) else []),
                 *([("In short", testament.review)] if testament.review else []),
             ]
         ),
     ]
     silent = []
-    for section in (*SECTIONS, "successor_advice"):
+    sections = {section: getattr(testament, section) for section in (*SECTIONS, "successor_advice")} | {
+        "my_most_vivid_moments": [f"{when(each.time)}  {each.text}" for each in testament.vivid_episodes],
+        "toxic_entries": [_lesson_text(each) for each in testament.toxic_entries],
+        "my_final_playbook": [_lesson_text(each) for each in testament.playbook],
+    }
+    for section, lines in sections.items():
         title = section.replace("_i_", " I ").replace("_", " ")
-        if lines := getattr(testament, section):
+        if lines:
             parts += [
                 "",
                 Text(title[0].upper() + title[1:], "bold"),
@@ -37,6 +44,12 @@ def testament_screen(testament: Testament) -> list[RenderableType]:
             silent.append(title)
     closing = [f"Nothing to say under: {'; '.join(silent)}."] if silent else []
     return [*parts, "", Text("\n".join([*closing, f"SHA-256 {testament.checksum}"]), "dim")]
+
+
+def _lesson_text(lesson: Lesson) -> str:
+    standing = "acted" if lesson.acted else lesson.status
+    record = f"evidence {evidence_text(lesson.evidence)}, {lesson.confirmed:,} for and {lesson.contradicted:,} against"
+    return f"{lesson.content} [{lesson.id}, {standing}: {record}]"
 
 
 def _settlement_text(testament: Testament) -> str:

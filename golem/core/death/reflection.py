@@ -5,7 +5,7 @@ from math import sqrt
 
 from golem.core.calendar import DAY_S, iso
 from golem.core.death.record import IN_WORDS, Bequest, Cause, Death
-from golem.core.death.testament import Lifetime, SettlementRecord, Testament
+from golem.core.death.testament import VERSION, Landmark, Lifetime, SettlementRecord, Testament
 from golem.core.life import Life
 from golem.core.money import UNITS, dollars, figure, to_usd
 from golem.core.mortality.fitness import DOMAIN_WEIGHTS
@@ -44,7 +44,25 @@ def draft(life: Life, death: Death, trades: Sequence[Trade]) -> Testament:
             to_usd(progress.recovered_micros),
             progress.leftovers,
         ),
+        version=VERSION,
+        landmark_trades=_landmarks(trades),
     )
+
+
+def _landmarks(trades: Sequence[Trade]) -> list[Landmark]:
+    by_gain = sorted(trades, key=lambda trade: trade.pnl_micros)
+    return [
+        Landmark(
+            which,
+            iso(trade.entry_s),
+            trade.entry_price / UNITS,
+            iso(trade.exit_s),
+            trade.exit_price / UNITS,
+            to_usd(trade.pnl_micros),
+            trade.reason,
+        )
+        for which, trade in zip(("first", "best", "worst"), [*trades[:1], *by_gain[-1:], *by_gain[:1]], strict=False)
+    ]
 
 
 def _usd(micros: int) -> str:

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Final
 
 from golem.core.death.record import Leftover
+from golem.core.mind.divergence import Divergence
 
 SECTIONS: Final = (
     "what_i_learned",
@@ -18,6 +19,38 @@ SECTIONS: Final = (
     "strongest_causal_edges",
     "emotional_topology",
 )
+VERSION: Final = 2
+_SINCE_VERSION_2: Final = ("landmark_trades", "vivid_episodes", "toxic_entries", "playbook", "anti_copying")
+
+
+@dataclass(frozen=True, slots=True)
+class Landmark:
+    which: str  # "first", "best" or "worst"
+    entry_time: str
+    entry_price: float
+    exit_time: str
+    exit_price: float
+    pnl_usd: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    tick: int
+    time: str
+    arousal: float
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    id: str
+    content: str
+    status: str
+    acted: bool  # whether it had the right to, at the end
+    evidence: float
+    confirmed: int
+    contradicted: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +102,16 @@ class Testament:
     review: str = ""
     version: int = 1
     checksum: str = ""
+    landmark_trades: list[Landmark] = field(default_factory=list)
+    vivid_episodes: list[Moment] = field(default_factory=list)
+    toxic_entries: list[Lesson] = field(default_factory=list)
+    playbook: list[Lesson] = field(default_factory=list)
+    anti_copying: Divergence | None = None
 
     def sealed(self) -> "Testament":
         """The checksum is the SHA-256 of every other field, as sorted, compact JSON."""
         body = {name: value for name, value in asdict(self).items() if name != "checksum"}
+        if self.version == 1:  # it was sealed before these existed
+            body = {name: value for name, value in body.items() if value or name not in _SINCE_VERSION_2}
         text = json.dumps(body, sort_keys=True, separators=(",", ":"))
         return replace(self, checksum=hashlib.sha256(text.encode()).hexdigest())

@@ -4,9 +4,10 @@ import json
 from dataclasses import asdict, replace
 from typing import Final
 
-from golem.core.death.testament import Testament
+from golem.core.calendar import iso
+from golem.core.death.testament import Lesson, Moment, Testament
 from golem.core.life import Life
-from golem.core.mind import answers, questions
+from golem.core.mind import answers, bottleneck, divergence, keepsakes, questions
 from golem.core.mind.counsel import Sitting
 from golem.core.mind.entries import Entry, EntryType
 from golem.core.mind.ladder import Status
@@ -18,14 +19,15 @@ _SHOWN_CHARS: Final = 4_000
 
 
 def with_lessons(life: Life, draft: Testament) -> Testament:
-    grimoire, daimon = life.windows.grimoire, life.state.mind.daimon
+    state, grimoire = life.state, life.windows.grimoire
+    keepsakes.gather(life)
     ladder = sorted(grimoire.on_ladder(), key=lambda entry: -entry.evidence.log_e)
     links = [entry for entry in ladder if entry.type is EntryType.CAUSAL_LINK and entry.evidence.log_e > 0]
     proved = [entry for entry in ladder if entry.status is Status.PROMOTED]
     hopeful = [entry for entry in ladder if entry.status.is_candidate and entry.evidence.log_e > 0]
     untried = [entry for entry in ladder if not entry.evidence.trials]
     refuted = [entry for entry in grimoire.ended if entry.status is Status.REFUTED][::-1]
-    turns = sorted(daimon.history if daimon else (), key=lambda feeling: -abs(feeling.pad[1]))[:_LISTED]
+    toxic, vivid = bottleneck.toxic(state, grimoire), keepsakes.kept(grimoire, "episode")
     return replace(
         draft,
         what_i_learned=[*_lines("Proved", proved), *draft.what_i_learned],
@@ -33,10 +35,27 @@ def with_lessons(life: Life, draft: Testament) -> Testament:
         what_i_never_tested=[*draft.what_i_never_tested, *_lines("Never came up", untried)],
         what_i_suspect=[*_lines("Still on trial", hopeful), *draft.what_i_suspect],
         strongest_causal_edges=_lines("Link", links),
-        emotional_topology=[
-            f"Tick {feeling.tick:,}: {feeling.words}." for feeling in sorted(turns, key=lambda feeling: feeling.tick)
-        ],
+        emotional_topology=[f"Tick {turn.tick:,}: {turn.text}" for turn in keepsakes.kept(grimoire, "turn")],
+        successor_advice=[*draft.successor_advice, *_advice(proved, hopeful, toxic)],
+        vivid_episodes=[Moment(each.tick, iso(each.time_s), each.strength, each.text) for each in vivid],
+        toxic_entries=[_lesson(life, entry) for entry in toxic],
+        playbook=[_lesson(life, entry) for entry in ladder],
+        anti_copying=divergence.judge(state, grimoire) if life.learns else None,
     )
+
+
+def _advice(proved: list[Entry], hopeful: list[Entry], toxic: list[Entry]) -> list[str]:
+    lines = []
+    for words, entries in (("Prove this again before you trust it", proved), ("Finish trying this", hopeful)):
+        trading = (entry for entry in entries if entry.domain == "trading" and entry not in toxic)
+        if best := next(trading, None):
+            lines.append(f"{words}: {best.content}")
+    return lines
+
+
+def _lesson(life: Life, entry: Entry) -> Lesson:
+    acted, record = entry.id in life.state.mind.acting, (entry.evidence.e, entry.confirmed, entry.contradicted)
+    return Lesson(entry.id, entry.content, entry.status.value, acted, *record)
 
 
 def reviewed_by_model(life: Life, draft: Testament, budget_tier: str, budget_micros: int) -> str | None:

@@ -49,6 +49,7 @@ def _life(charter: Charter) -> dict[str, object]:
         "strict_mortality": terms.strict,
         "auto_respawn": True if terms.respawns is None else terms.respawns,
         "learning": charter.learning,
+        **({"genome": f"{charter.genome.golem_id}.json"} if charter.genome else {}),  # as golem genome writes it
         "dreams": charter.dreams,
         **({"llm": charter.llm} if charter.llm == charter.market.is_replay else {}),  # where it is not the default
         "disposition": charter.disposition,

@@ -71,6 +71,8 @@ class Search:
         charter = self.plan.charter
         if not charter.market.is_replay:
             raise BadInput("Tuning needs candles that end. Save some with golem fetch, and pass them with --data.")
+        if charter.genome:
+            raise BadInput("Tuning judges the strategy's parameters alone, and starts from no genome. Drop --genome.")
         if charter.llm:
             raise BadInput("Tuning judges the strategy's parameters alone, and calls no language model. Drop --llm.")
         self._space = parse_space(asked, charter.strategy.parameters, pinned)
