@@ -28,6 +28,7 @@ from golem.store.index import QdrantIndex
 from golem.store.journal import SqlJournal
 from golem.store.paper_wallets import SqlWallets
 from golem.store.qdrant_server import QdrantServer
+from golem.store.quarantine import SqlQuarantine
 from golem.strategies.host import Host
 from golem.strategies.watchdog import Watch, supervise
 
@@ -89,9 +90,10 @@ class Runner:
         model: ModelConfig | None = None,
         model_flaw: str | None = None,
         qdrant: QdrantServer | None = None,
+        styx: bool = True,
     ) -> None:
         self._model, self._model_flaw = model, model_flaw
-        self._qdrant = qdrant
+        self._qdrant, self._styx = qdrant, styx
         self._wiring = wiring or self._wire
         self._monotonic = monotonic
         self._database = database
@@ -160,6 +162,8 @@ class Runner:
         if self._model and lineage.charter.llm:
             model = open_model(self._model, self._database, lineage.charter.daily_cap_micros, scope)
             life.ports = replace(life.ports, model=model)
+        if self._styx and lineage.charter.joins_clade:
+            life.ports = replace(life.ports, clade=SqlQuarantine(self._database, lineage.name))
         assert isinstance(life.ports.strategy, Host)
         return Loaded(life, journal, life.ports.strategy, lacks_model=self._lack_of_model(life))
 

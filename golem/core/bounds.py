@@ -65,6 +65,19 @@ MOODS_KEPT: Final = 10
 ANSWER_CHARS: Final = 20_000
 CONTENT_CHARS: Final = 500
 
+# The clade
+OUTBOX: Final = 1_000
+QUARANTINE: Final = 1_000
+ARRIVALS_A_TICK: Final = 50
+BORROWED_A_MONTH: Final = 8  # peers' rules put on trial in 30 days
+BORROWED_A_WEEK: Final = 4
+BORROWED_FROM_ONE: Final = 6  # of the month's, from one lineage or from Lethe
+BORROWED_FORECASTS: Final = 2  # of the month's
+BORROWED_WAITING: Final = 20
+BORROWED_NOTES: Final = 20
+ALERTS_A_DAY: Final = 6  # that a Golem heeds
+CLADE_IDS_KEPT: Final = 200  # of what it has shared, and of what it has tried
+
 # Records
 WAITING_COMMANDS: Final = 10_000
 COMMANDS_PER_READ: Final = 200

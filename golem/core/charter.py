@@ -72,6 +72,14 @@ class GenomeChoice:
 
 
 @dataclass(frozen=True, slots=True)
+class Sharing:
+    joins: bool | None = None  # None: a live Golem does, and a replay does not
+    shares: bool = True
+    threshold: float | None = None  # None moves with its phase
+    lethe: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Charter:
     name: str
     market: MarketChoice
@@ -93,3 +101,8 @@ class Charter:
     dreams: str = "core"  # or "hardened", which spends more on a larger model
     genome: GenomeChoice | None = None
     faculties: Faculties = Faculties()
+    clade: Sharing = Sharing()
+
+    @property
+    def joins_clade(self) -> bool:
+        return not (self.plain or self.market.is_replay) if self.clade.joins is None else self.clade.joins

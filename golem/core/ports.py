@@ -7,6 +7,7 @@ from typing import Protocol
 from golem.core.bardo import BardoManifest
 from golem.core.candles import Candle
 from golem.core.charter import Charter, StrategyChoice
+from golem.core.clade.mail import Letter, Quarantine
 from golem.core.conditions import Conditions, Observation
 from golem.core.death.testament import Testament
 from golem.core.events.event import Envelope
@@ -176,6 +177,8 @@ class Changes:
     manifest: BardoManifest | None = None
     successor: tuple[GolemState, Windows] | None = None
     charter: Charter | None = None  # after a reload
+    letters: list[tuple[int, Letter]] = field(default_factory=list)  # numbered, for the outbox
+    read_mail: bool = False
 
 
 class Journal(Protocol):
@@ -201,3 +204,4 @@ class Ports:
     journal: Journal
     model: Model | None = None
     index: Index | None = None  # without one nothing is retrieved, and no trade differs offline
+    clade: Quarantine | None = None  # without one it is sealed off

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from golem.core.charter import Charter
+from golem.core.clade.kin import Kin
 from golem.core.death.record import Death
 from golem.core.heartbeat.escalation import ALL_CLEAR, Escalation
 from golem.core.heartbeat.machine import Beat
@@ -138,6 +139,7 @@ class GolemState:
     meter: Meter = field(default_factory=Meter)
     death: Death | None = None
     mind: Mind = field(default_factory=Mind)
+    kin: Kin = field(default_factory=Kin)
 
     def draw_secret(self) -> None:
         self.identity.secret = secret_of(self.identity.root_secret, self.identity.generation)

@@ -4,6 +4,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
+from golem.core.clade import farewell
 from golem.core.death import reflection
 from golem.core.death.budget import death_budget
 from golem.core.death.record import Bequest, Cause, Death, DeathBudget
@@ -41,6 +42,7 @@ def accept(life: Life) -> None:
     if book.exit:
         book.exit.refusals = 0
     death.budget = death_budget(life.state.credit.unlock(), len(book.open_positions), death.killed)
+    farewell.give_notice(life, death)
     total = death.budget.settle_micros + death.budget.review_micros + death.budget.legacy_micros
     _finish(
         life,
@@ -110,6 +112,7 @@ def leave_legacy(life: Life) -> None:
     if not _close_accounts(life, death):
         return
     death.refunded_micros = billing.refund_credit(life)
+    farewell.leave_bloodstain(life, death)
     inheritance.archive(life)
     if death.respawns:
         if not life.charter.faculties.inheritance:
@@ -123,6 +126,7 @@ def leave_legacy(life: Life) -> None:
             inheritance.bequeath(life, heir, windows.grimoire)
         else:
             heir.mind.habits = blank.owners_habits(state.mind.habits)
+        farewell.hand_over(life, heir, windows.grimoire)
         life.changes.successor = (heir, windows)
         death.successor_id = heir.identity.golem_id
     state.identity.secret = state.identity.root_secret = ""
@@ -132,12 +136,12 @@ def leave_legacy(life: Life) -> None:
 
 def _close_accounts(life: Life, death: Death) -> bool:
     venue, progress = life.ports.venue, death.settlement
-    farewells = [partial(venue.deregister, life.state.identity.golem_id)]
+    goodbyes = [partial(venue.deregister, life.state.identity.golem_id)]
     if not death.respawns:
-        farewells.append(partial(venue.set_approval, False))
-    for farewell in farewells:  # giving up on the registry must not leave the wallet approved
+        goodbyes.append(partial(venue.set_approval, False))
+    for goodbye in goodbyes:  # giving up on the registry must not leave the wallet approved
         try:
-            farewell()
+            goodbye()
         except VenueUnavailable as outage:
             progress.rounds += 1
             if progress.rounds < REVOKE_TRIES:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from golem.core.clade import turn as clade
 from golem.core.conditions import Observation
 from golem.core.death.record import Cause
 from golem.core.errors import ReasonerUnavailable
@@ -58,6 +59,8 @@ def tick(life: Life) -> None:
         _reflect(life)
     if learns := learns and not state.death:
         turn.reflect(life, bool(seen.candles))
+    if life.ports.clade and mindful and not state.death:
+        clade.speak(life)
     heart.next_tick_s = estate.now_s + heart.interval_s
 
     if learns and (trigger := urgency.trigger(life)):
@@ -113,6 +116,8 @@ def _analyze(life: Life, seen: Observation, readings: Readings, learns: bool) ->
         readings.impermanent_loss = chain.impermanent_loss
     if life.verbose:  # a fast replay learns of a kill between batches, and at any order
         readings.kill_switch = life.ports.journal.is_killed()
+    if life.ports.clade:
+        clade.listen(life, life.ports.clade, readings)
     if learns:
         turn.prime_probes(life, readings)
     before, heart.firings = heart.firings, run_probes(readings)

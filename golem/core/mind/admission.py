@@ -1,6 +1,7 @@
 """What gets into the Grimoire. Admission is only a screen: the ladder decides what may act."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Final
 
 from golem.core import bounds
@@ -76,6 +77,12 @@ def contradicts(rule: Rule, entry: Entry, past: "Past") -> bool:
     return active is not None and active.effect.opposes(rule.effect) and past.overlap(rule, active) >= AKIN
 
 
+def resembles(rule: Rule, others: Iterable[Rule], past: "Past") -> bool:
+    return any(
+        each == rule or (each.effect == rule.effect and past.overlap(rule, each) >= DUPLICATE) for each in others
+    )
+
+
 def new_entry(life: Life, proposal: Proposal, entry_id: str, status: Status) -> Entry:
     state, rule = life.state, proposal.rule
     now_s, kind = state.estate.now_s, type_of(rule) if rule else proposal.type
@@ -133,9 +140,7 @@ def _is_barred(life: Life, proposal: Proposal, rule: Rule, past: "Past") -> bool
             and (proposal.is_guard or now_s < entry.updated_s + MOURNING_S)
         ):
             barred.append(entry.rule)
-    return any(
-        each == rule or (each.effect == rule.effect and past.overlap(rule, each) >= DUPLICATE) for each in barred
-    )
+    return resembles(rule, barred, past)
 
 
 def _post_guard(life: Life, entry: Entry, past: "Past") -> Entry | None:
@@ -151,12 +156,12 @@ def _post_guard(life: Life, entry: Entry, past: "Past") -> Entry | None:
 
 
 def _admit_prose(life: Life, proposal: Proposal) -> Entry | None:
-    words, overlap, entry_id = _words(proposal.content), 0.0, short_id("n", proposal.content)
+    words, overlap, entry_id = words_of(proposal.content), 0.0, short_id("n", proposal.content)
     if not words or entry_id in life.state.mind.habits.banned_prose:
         return None
     for entry in life.windows.grimoire.entries:
         if entry.rule is None:
-            theirs = _words(entry.content)
+            theirs = words_of(entry.content)
             if (shared := len(words & theirs) / len(words | theirs)) >= DUPLICATE:
                 restate(life, entry, proposal)
                 return None
@@ -166,7 +171,7 @@ def _admit_prose(life: Life, proposal: Proposal) -> Entry | None:
     return note(life, proposal, entry_id)
 
 
-def _words(text: str) -> set[str]:
+def words_of(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.lower()))
 
 

@@ -28,11 +28,13 @@ def settle_trial(life: Life, entry: Entry, gain: float, scale: float, acted: boo
         entry.confirmed_s = now_s
     if acted:
         entry.attribution_usd += gain
-    life.windows.grimoire.entries.put(entry)
+    life.windows.grimoire.put(entry)
     if (reached := rung_of(entry.status, evidence)) is entry.status:
         return
     if reached.has_ended:
         retire(life, entry, reached)
+    elif life.windows.grimoire.is_borrowed(entry):
+        _raise_borrowed(life, entry, reached)
     elif reached is Status.STAGED:
         demote(life, entry, 0.0, "its evidence fell to a twentieth of its peak")
     else:
@@ -61,10 +63,13 @@ def demote(life: Life, entry: Entry, log_e: float, why: str) -> None:
 def retire(life: Life, entry: Entry, status: Status) -> None:
     was_tried = entry.status.is_on_ladder
     entry.status, entry.updated_s = status, life.state.estate.now_s
-    life.windows.grimoire.retire(entry, life.state.mind.number("ended"))
+    if borrowed := life.windows.grimoire.is_borrowed(entry):  # it leaves no trace: no mourning, and no ill feeling
+        life.windows.grimoire.drop_borrowed(entry)
+    else:
+        life.windows.grimoire.retire(entry, life.state.mind.number("ended"))
     if was_tried or status is Status.DELETED:
         announce(life, entry, status)
-    if status is Status.REFUTED:
+    if status is Status.REFUTED and not borrowed:
         life.state.mind.invalidated += entry.hand_overs > 0
         feel(life, "rule failed", 0.4)
     playbook.revise(life, f"{entry.id} was {status}")
@@ -74,6 +79,25 @@ def announce(life: Life, entry: Entry, move: str) -> None:
     evidence, trades = entry.evidence, entry.rule is not None and entry.rule.effect.kind is not Kind.FORECAST
     told = entry.id, move, entry.content, entry.confidence, entry.provenance, evidence.e, evidence.trials, trades
     life.emit(_EVENTS[entry.type](*told))
+
+
+def _raise_borrowed(life: Life, entry: Entry, reached: Status) -> None:
+    """Only a full proof moves a peer's rule in among the Golem's own. It then replaces an unproven twin."""
+    mind, grimoire = life.state.mind, life.windows.grimoire
+    twin = grimoire.find(entry.id)
+    if reached is Status.VALIDATED:
+        entry.status = reached
+        announce(life, entry, reached)
+    elif entry.rule in mind.habits.banned or (twin and twin.status is Status.PROMOTED):
+        retire(life, entry, Status.EXPIRED)
+    elif sum(each.status is reached for each in grimoire.entries) < bounds.ACTIVE_RULES:
+        if twin:
+            retire(life, twin, Status.EXPIRED)
+        grimoire.drop_borrowed(entry)
+        entry.number = mind.number("entries")
+        entry.word = Word.DISABLED if entry.id in mind.habits.disabled else entry.word or (twin.word if twin else None)
+        grimoire.file(entry)
+        _raise(life, entry, reached)
 
 
 def _raise(life: Life, entry: Entry, reached: Status) -> None:

@@ -17,6 +17,8 @@ PERSONALITIES: Final[dict[str, Pad]] = {
 }
 MOOD_HALF_LIFE_S: Final = 2 * HOUR_S
 EMOTION_HALF_LIFE_S: Final = HOUR_S // 2
+CONTAGION_HALF_LIFE_S: Final = 6 * HOUR_S
+MOST_CAUGHT_AROUSAL: Final = 0.3
 FAINTEST: Final = 0.1
 STRONGEST: Final = 0.9
 PUBLISHING_DISTANCE: Final = 0.15
@@ -102,6 +104,7 @@ class Daimon:
     wins: list[bool] = field(default_factory=list)  # the last 10 sales
     hits: int = 0  # the last 50 forecasts, as bits
     forecasts: int = 0
+    caught: tuple[float, float, int] | None = None  # pleasure and arousal from the clade, and when
 
     @classmethod
     def born(cls, disposition: str, now_s: int) -> "Daimon":
@@ -143,14 +146,31 @@ class Daimon:
             self.emotion = appraisal
         return True
 
+    def catch(self, pleasure: float, arousal: float, now_s: int) -> None:
+        self.caught = (pleasure, min(MOST_CAUGHT_AROUSAL, arousal), now_s)
+
+    def caught_at(self, now_s: int) -> tuple[float, float]:
+        pleasure, arousal, time_s = self.caught or (0.0, 0.0, now_s)
+        fading: float = 0.5 ** (max(0, now_s - time_s) / CONTAGION_HALF_LIFE_S)
+        return pleasure * fading, arousal * fading
+
+    def own(self, now_s: int) -> Pad:
+        """What it tells its clade. What it caught from them is left out, so that panic cannot echo."""
+        return self._sum(now_s, NEUTRAL)
+
+    def _sum(self, now_s: int, caught: Pad) -> Pad:
+        strength, stirred = (self.emotion.intensity_at(now_s), self.emotion.pad) if self.emotion else (0.0, NEUTRAL)
+        parts = zip(self.mood, stirred, caught, strict=True)
+        p, a, d = (_within(now + strength * felt + others) for now, felt, others in parts)
+        return p, a, d
+
     def publish(self, tick: int, now_s: int) -> Feeling | None:
         """The new state, if it has moved far enough. An emotion's end counts too, or its caution might never end."""
         pad, strength, emotion = self.mood, 0.0, self.emotion
         if emotion and (strength := emotion.intensity_at(now_s)) < FAINTEST:
             emotion = self.emotion = None
-        if emotion:
-            p, a, d = (_within(now + strength * felt) for now, felt in zip(pad, emotion.pad, strict=True))
-            pad = (p, a, d)
+        if emotion or self.caught:
+            pad = self._sum(now_s, (*self.caught_at(now_s), 0.0))
         last = self.published
         if dist(pad, last.pad) <= PUBLISHING_DISTANCE and (emotion or not last.trigger):
             return None

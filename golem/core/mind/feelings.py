@@ -66,7 +66,7 @@ def take_stock(life: Life) -> None:
     vol_ratio = tape.value(tape.rows - 1, _VOL_RATIO) if tape.rows else 1.0
     # An immortal's clocks are only shown. They must not reach its trades by way of its mood.
     pressure = 0.0 if life.charter.mortality.immortal else 1 - state.vitality.composite
-    daimon.relax(daimon.sense(1.0 if isnan(vol_ratio) else vol_ratio, 0, pressure), now_s)
+    daimon.relax(daimon.sense(1.0 if isnan(vol_ratio) else vol_ratio, state.kin.unread_alerts, pressure), now_s)
     if feeling := daimon.publish(state.heartbeat.tick, now_s):
         life.emit(MoodChanged(feeling.label, feeling.octant.name, feeling.intensity, feeling.pad, feeling.trigger))
 

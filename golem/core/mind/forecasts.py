@@ -33,8 +33,11 @@ def _try_forecasts(life: Life, outcomes: Mapping[str, bool], verdicts: dict[str,
                 calls.append((entry, domain, says == outcomes[domain]))
     if not calls:
         return
-    defaults = dict(verdicts)
-    heeded = sorted((call for call in calls if call[0].id in acting), key=lambda call: call[0].evidence.log_e)
+    defaults, is_borrowed = dict(verdicts), life.windows.grimoire.is_borrowed
+    heeded = sorted(
+        (call for call in calls if call[0].id in acting and not is_borrowed(call[0])),
+        key=lambda call: call[0].evidence.log_e,
+    )
     for _, domain, right in heeded:
         verdicts[domain] = right
     for entry, domain, right in calls:

@@ -66,6 +66,7 @@ class Grimoire:
     __slots__ = (
         "_forecasts",
         "birthright",
+        "borrowed",
         "dormant",
         "dreams",
         "ended",
@@ -80,6 +81,7 @@ class Grimoire:
 
     def __init__(self) -> None:
         self.entries = Shelf("entries", Entry)
+        self.borrowed = Shelf("borrowed", Entry)  # from peers, and unproven. Only trials read it
         self.ended = Shelf("ended", Entry, bounds.ENDED_ENTRIES_AT_HAND)
         self.episodes = Shelf("episodes", Episode, bounds.EPISODES_AT_HAND, bounds.EPISODES_KEPT)
         self.openings = Shelf("openings", Opening)
@@ -95,7 +97,16 @@ class Grimoire:
     @property
     def shelves(self) -> tuple[Shelf[Any], ...]:
         learning = self.episodes, self.openings, self.samples, self.stretches, self.dreams
-        return self.entries, self.ended, self.revisions, self.dormant, self.birthright, self.keepsakes, *learning
+        return (
+            self.entries,
+            self.borrowed,
+            self.ended,
+            self.revisions,
+            self.dormant,
+            self.birthright,
+            self.keepsakes,
+            *learning,
+        )
 
     def mark_saved(self) -> None:
         for shelf in self.shelves:
@@ -107,20 +118,34 @@ class Grimoire:
     def on_ladder(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.status.is_on_ladder]
 
+    def on_trial(self) -> list[Entry]:
+        """All that trials score: the ladder, and the borrowed rules that have a place beside it."""
+        return [*self.on_ladder(), *(entry for entry in self.borrowed if entry.status.is_candidate)]
+
+    def is_borrowed(self, entry: Entry) -> bool:
+        return self.borrowed.items.get(entry.number) is entry
+
+    def put(self, entry: Entry) -> None:
+        (self.borrowed if self.is_borrowed(entry) else self.entries).put(entry)
+
     @property
     def forecasts(self) -> list[Forecast]:
         """The forecasts on the ladder. Every candle reads them, so they are prepared only after a change."""
         if self._forecasts is None:
             self._forecasts = [
                 Forecast(entry, domain, rule.effect.outcome == OUTCOMES[domain][1], rule.effect.lag or 0, rule.ranges)
-                for entry in self.on_ladder()
+                for entry in self.on_trial()
                 if (rule := entry.rule) and (domain := rule.effect.domain)
             ]
         return self._forecasts
 
     def file(self, entry: Entry) -> None:
         """Put an entry that is new, or whose status has changed."""
-        self.entries.put(entry)
+        self.put(entry)
+        self._forecasts = None
+
+    def drop_borrowed(self, entry: Entry) -> None:
+        self.borrowed.remove(entry)
         self._forecasts = None
 
     def retire(self, entry: Entry, number: int) -> None:

@@ -58,7 +58,7 @@ def forget_strategy(life: Life) -> None:
             shelf.remove(sample)
     for opening in list(grimoire.openings):
         grimoire.openings.remove(opening)
-    for entry in grimoire.on_ladder():
+    for entry in grimoire.on_trial():
         if entry.status is Status.PROMOTED and entry.domain == "trading":
             demote(life, entry, VALIDATED, "the strategy's code changed")
         elif entry.evidence.log_e > VALIDATED and entry.domain == "trading":  # or it would be ahead of a proved one
@@ -69,7 +69,7 @@ def _say(life: Life, entry: Entry, word: Word) -> None:
     entry.word, habits = word, life.state.mind.habits
     others = [each for each in habits.disabled if each != entry.id]
     habits.disabled = [*others[1 - bounds.DELETED_ENTRIES :], entry.id] if word is Word.DISABLED else others
-    life.windows.grimoire.entries.put(entry)
+    life.windows.grimoire.put(entry)
     playbook.revise(life, f"the owner {word} {entry.id}")
 
 
@@ -87,7 +87,7 @@ def check_learns(charter: Charter) -> None:
 
 def entry_named(charter: Charter, grimoire: Grimoire, entry_id: str) -> Entry:
     check_learns(charter)
-    entries, wanted = grimoire.entries, entry_id.strip().lower()
+    entries, wanted = [*grimoire.entries, *grimoire.borrowed], entry_id.strip().lower()
     found = [entry for entry in entries if wanted in (entry.id, entry.id[2:])]
     if not found:
         close = suggestion(wanted, (entry.id for entry in entries))

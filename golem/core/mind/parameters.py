@@ -46,11 +46,11 @@ def _clash(life: Life, settings: dict[str, int | float]) -> str | None:
         return "the strategy does not take that value"
 
 
-def firing(life: Life, features: Sequence[float]) -> list[Entry]:
+def firing(life: Life, features: Sequence[float], borrowed: bool = False) -> list[Entry]:
     """An owner's steer can leave a rule out of bounds. It then sleeps."""
     return [
         entry
-        for entry in life.windows.grimoire.entries
+        for entry in (life.windows.grimoire.borrowed if borrowed else life.windows.grimoire.entries)
         if (rule := entry.rule) and rule.effect.kind is Kind.PARAMETER and entry.status.is_on_ladder
         if rule.fires(features) and not objection(life, rule.effect.name or "", rule.effect.value or 0)
     ]

@@ -119,7 +119,7 @@ def _note_lost(life: Life, failure: Exception) -> None:
 class _Trial:
     def __init__(self, life: Life, opening: Opening) -> None:
         self._life, self._opening, self._terms = life, opening, terms_of(life)
-        tape, ladder = life.windows.tape, life.windows.grimoire.on_ladder()
+        tape, ladder = life.windows.tape, life.windows.grimoire.on_trial()
         self._close, self._deviation = tape.value(opening.row, CLOSE), tape.value(opening.row, DEVIATION)
         self._features = list(tape.features(opening.row))
         self._room = room_micros(opening.book, self._terms, self._close)
@@ -144,7 +144,7 @@ class _Trial:
         endings = self._playout.run(fork, pairs, opening.hold, floors)
         for (entry, pair, exposure_usd), scale in zip(bets, scales, strict=True):
             gain_usd, entry.free_from, cut_at = endings[pair]
-            life.windows.grimoire.entries.put(entry)
+            life.windows.grimoire.put(entry)
             if gain_usd or cut_at:
                 entry.evidence.squares += min(_WILDEST, abs(gain_usd) / (exposure_usd * opening.spread)) ** 2
                 settle_trial(life, entry, gain_usd, scale, entry.id in opening.acting, cut_at)
@@ -174,6 +174,7 @@ class _Trial:
     def _stretch_bets(self) -> tuple[list[_Bet], _Probes]:
         opening, firing = self._opening, parameters.firing(self._life, self._features)
         acting = [entry for entry in firing if entry.id in opening.acting]
+        firing += parameters.firing(self._life, self._features, borrowed=True)  # they open no stretch of their own
 
         def way(changes: Mapping[str, int | float]) -> Way:
             return Way(self._acting, tuple(sorted((opening.owners_values | dict(changes)).items())))

@@ -2,10 +2,11 @@
 
 from typing import Final
 
+from golem.core.clade.hearing import is_roused
 from golem.core.heartbeat import guard
 from golem.core.life import Life
 from golem.core.mortality import clocks
-from golem.core.payloads import CommandKind
+from golem.core.payloads import CommandKind, Stage
 
 _SHARP_MOVE: Final = 0.10
 _DANGEROUS_HEALTH: Final = 1.2
@@ -22,8 +23,12 @@ class Vigil:
         self.alarm: str | None = None
 
     def __call__(self) -> bool:
-        self.alarm = self.alarm or self._pulse() or self._mail()
+        self.alarm = self.alarm or self._pulse() or self._mail() or self._clade()
         return self.alarm is None
+
+    def _clade(self) -> str | None:
+        roused = self._life.state.stage is Stage.DREAMING and is_roused(self._life)
+        return "a sibling sent an urgent alert" if roused else None
 
     def _pulse(self) -> str | None:
         life = self._life

@@ -37,3 +37,29 @@ def upgrade() -> None:
         sa.Column("made_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("model", "sha256"),
     )
+    op.create_table(
+        "outbox",
+        sa.Column("lineage", sa.String(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("golem_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("posted_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("lineage", "number"),
+    )
+    op.create_table(
+        "quarantine",
+        sa.Column("lineage", sa.String(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("lineage", "number"),
+    )
+    op.create_table(
+        "styx_links",
+        sa.Column("lineage", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("courier", sa.String(), nullable=False),
+        sa.Column("leased_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("lineage"),
+    )
