@@ -10,12 +10,14 @@ from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.life import life_activities
+from activities.replicant import stride_activity
 from golem.assembly.runner import Runner
 from golem.store.database import Database
 from workflows.life import Life
+from workflows.replicant import Replicant
 from workflows.thanatopsis import Thanatopsis
 
-WORKFLOWS: Final = (Life, Thanatopsis)
+WORKFLOWS: Final = (Life, Thanatopsis, Replicant)
 SANDBOX: Final = SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules("golem"))
 CONCURRENT_STEPS: Final = 256  # a paced replay holds one nearly all the time
 
@@ -26,7 +28,7 @@ def build_worker(client: Client, queue: str, database: Database, runner: Runner,
         task_queue=queue,
         workflows=WORKFLOWS,
         workflow_runner=SANDBOX,
-        activities=life_activities(database, runner, draining),
+        activities=[*life_activities(database, runner, draining), stride_activity(database)],
         activity_executor=ThreadPoolExecutor(CONCURRENT_STEPS),
         max_concurrent_activities=CONCURRENT_STEPS,
         # These two set how soon another worker takes over from one that has died.

@@ -11,6 +11,7 @@ from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedErro
 
 from golem.core import payloads
 from golem.core.payloads import CommandKind, LifeInput, Outcome, Stage, Step
+from workflows.brood import Brood
 from workflows.mailbox import Mailbox
 from workflows.stepping import run_step, show, start_child, uncancellable
 
@@ -24,6 +25,7 @@ class Life:
         self._due = workflow.now() + timedelta(seconds=given.outcome.rest_s)
         self._steps = 0
         self._mailbox = Mailbox(given.golem_id, given.unposted)
+        self._brood = Brood(given)
 
     @workflow.run
     async def run(self, given: LifeInput) -> Outcome:
@@ -53,6 +55,7 @@ class Life:
         self._outcome = await run_step(self._given.golem_id, step, self._outcome)
         self._due = workflow.now() + timedelta(seconds=self._outcome.rest_s)
         self._steps += 1
+        self._brood.follow(self._outcome)
 
     async def _woken_by_mail(self) -> bool:
         """Rest until the next step is due. Returns True if mail came first."""

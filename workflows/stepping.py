@@ -9,7 +9,7 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy, SearchAttributeKey, SearchAttributePair, TypedSearchAttributes
 
 from golem.core import payloads
-from golem.core.payloads import LifeInput, Outcome, Step
+from golem.core.payloads import LifeInput, Outcome, ReplicantInput, Step
 
 # Steps are retried for ever: whatever stops one (a crash, a locked database) is no reason to stop a life.
 RETRY: Final = RetryPolicy(initial_interval=timedelta(seconds=0.2), maximum_interval=timedelta(seconds=2))
@@ -47,7 +47,7 @@ def show(golem_id: str, outcome: Outcome) -> None:
 
 
 async def start_child(
-    name: str, workflow_id: str, given: LifeInput, summary: str
+    name: str, workflow_id: str, given: LifeInput | ReplicantInput, summary: str, result_type: type = Outcome
 ) -> workflow.ChildWorkflowHandle[Any, Any]:
     """Start a workflow that outlives this one."""
     lineage = workflow.info().typed_search_attributes.get(_LINEAGE)
@@ -55,7 +55,7 @@ async def start_child(
         name,
         given,
         id=workflow_id,
-        result_type=Outcome,
+        result_type=result_type,
         parent_close_policy=workflow.ParentClosePolicy.ABANDON,
         task_timeout=timedelta(seconds=payloads.WORKFLOW_TASK_TIMEOUT_S),
         search_attributes=TypedSearchAttributes([SearchAttributePair(_LINEAGE, lineage)] if lineage else []),

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from golem.core import bounds
 from golem.core.calendar import parse_time
 from golem.core.errors import BadInput, suggestion
+from golem.core.offspring.allowance import PHAGES_A_DAY
 
 Scalar = bool | int | float | str
 Dollars = Annotated[float, Field(gt=0, le=bounds.AMOUNT_USD)]
@@ -24,8 +25,6 @@ _NOT_OFFERED: Final = (
     "strategy_md",
     "custody",
     "transfer_restriction",
-    "allow_replication",
-    "replication_budget_usd",
 )
 
 
@@ -85,6 +84,13 @@ class Manifest(BaseModel):
     senescence_threshold: float = Field(0.35, ge=0.2, le=0.6)
     grace_ticks: int = Field(500, ge=100, le=2_000)
     base_hazard: float = Field(1e-6, ge=1e-8, le=1e-4)
+
+    allow_replication: bool = False
+    replication_budget_usd: float = Field(0, ge=0, le=bounds.AMOUNT_USD)
+    replication_credit_fraction: float = Field(0.2, gt=0, le=0.5)
+    phages_per_day: int = Field(PHAGES_A_DAY, ge=0, le=10)
+    phage_ticks: int = Field(50, ge=10, le=200)
+    phage_budget_usd: float = Field(0.05, ge=0.01, le=1)
 
     @field_validator("*", mode="before")
     @classmethod

@@ -10,6 +10,7 @@ from typing import Any
 from golem.assembly.genome_plan import plan_genome
 from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
 from golem.assembly.market_plan import plan_market
+from golem.assembly.offspring_plan import plan_offspring
 from golem.assembly.strategy_plan import Candidate, find_strategy
 from golem.core.candles import Candle
 from golem.core.charter import Charter, MarketChoice, Mortality, Sharing
@@ -18,6 +19,7 @@ from golem.core.mind.genome import Genome
 from golem.core.money import PPM, dollars, exact, to_micros, to_usd
 from golem.core.mortality.costs import default_credit_micros, upkeep_micros
 from golem.core.mortality.credit import reserve_micros
+from golem.core.offspring.allowance import Allowance
 from golem.core.trading.cage.limits import LIMIT_NAMES, Limits, no_limits, parse_limit
 from golem.core.trading.declarations import Exits, Value
 from golem.core.trading.orders import VenueTerms
@@ -84,6 +86,7 @@ def make_plan(
         llm=_may_call_a_model(manifest, market),
         llm_asked=bool(manifest.llm),
         dreams=manifest.dreams,
+        offspring=plan_offspring(manifest, strategy, market, reach),
         clade=_sharing(manifest, market),
     )
     charter, genome = plan_genome(manifest, charter, archive)
@@ -119,6 +122,8 @@ def fingerprint(charter: Charter) -> str:
         del bare["clade"]
     if charter.dreams == "core":
         del bare["dreams"]
+    if charter.offspring == Allowance():
+        del bare["offspring"]
     if all(bare["faculties"].values()):
         del bare["faculties"]
     if genome := bare.pop("genome"):

@@ -26,6 +26,7 @@ from golem.store import lineages, memories
 from golem.store.database import Database, StoreUnavailable
 from golem.store.index import QdrantIndex
 from golem.store.journal import SqlJournal
+from golem.store.nursery import SqlNursery
 from golem.store.paper_wallets import SqlWallets
 from golem.store.qdrant_server import QdrantServer
 from golem.store.quarantine import SqlQuarantine
@@ -164,6 +165,8 @@ class Runner:
             life.ports = replace(life.ports, model=model)
         if self._styx and lineage.charter.joins_clade:
             life.ports = replace(life.ports, clade=SqlQuarantine(self._database, lineage.name))
+        if not lineage.charter.market.is_replay:
+            life.ports = replace(life.ports, nursery=SqlNursery(self._database, golem_id))
         assert isinstance(life.ports.strategy, Host)
         return Loaded(life, journal, life.ports.strategy, lacks_model=self._lack_of_model(life))
 

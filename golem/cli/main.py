@@ -19,6 +19,7 @@ from golem.cli import (
     proving,
     remembering,
     safekeeping,
+    spawning,
     steering,
     tuning,
 )
@@ -41,6 +42,7 @@ for group in (
     inheriting,
     learning,
     remembering,
+    spawning,
     steering,
     machine,
     safekeeping,

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -21,7 +22,7 @@ from golem.control.stack.launch import is_listening
 from golem.control.stack.processes import find_server
 from golem.core import payloads
 from golem.core.errors import BadInput, ClusterUnavailable
-from golem.core.payloads import LifeInput, life_workflow_id
+from golem.core.payloads import LifeInput, ReplicantInput, life_workflow_id, replicant_workflow_id
 
 CALL_TIMEOUT_S: Final = 4
 HISTORY_KEPT: Final = timedelta(days=30)
@@ -51,15 +52,39 @@ class Cluster:
 
     async def start_life(self, golem_id: str, lineage: str) -> bool:
         """Returns False if it was running already."""
+        given = LifeInput(golem_id, self._settings.steps_per_run)
+        return await self._ensure(
+            payloads.LIFE_WORKFLOW, life_workflow_id(golem_id), given, f"The life of {golem_id}", lineage
+        )
+
+    async def start_replicant(self, golem_id: str, number: int, lineage: str) -> bool:
+        """Returns False if it was running already."""
+        given, summary = (
+            ReplicantInput(golem_id, number, self._settings.steps_per_run),
+            f"Replicant {number} of {golem_id}",
+        )
+        child_id = replicant_workflow_id(golem_id, number)
+        return await self._ensure(payloads.REPLICANT_WORKFLOW, child_id, given, summary, lineage)
+
+    async def _ensure(self, name: str, workflow_id: str, given: object, summary: str, lineage: str) -> bool:
+        start = partial(
+            self.client.start_workflow,
+            name,
+            given,
+            id=workflow_id,
+            task_queue=self._settings.task_queue,
+            task_timeout=timedelta(seconds=payloads.WORKFLOW_TASK_TIMEOUT_S),
+            static_summary=summary,
+        )
         named = SearchAttributePair(SearchAttributeKey.for_keyword(payloads.LINEAGE_ATTRIBUTE), lineage)
         async with _calling():
             try:
                 try:
-                    await self._start(golem_id, TypedSearchAttributes([named]))
+                    await start(search_attributes=TypedSearchAttributes([named]))
                 except RPCError as refusal:
                     if refusal.status is not RPCStatusCode.INVALID_ARGUMENT:
                         raise
-                    await self._start(golem_id, TypedSearchAttributes.empty)  # the cluster lacks the attributes
+                    await start()  # the cluster lacks the attributes
             except WorkflowAlreadyStartedError:
                 return False
         return True
@@ -95,17 +120,6 @@ class Cluster:
         async with _calling():
             request = UpdateNamespaceRequest(namespace=self.client.namespace, config=config)
             await self.client.workflow_service.update_namespace(request)
-
-    async def _start(self, golem_id: str, attributes: TypedSearchAttributes) -> None:
-        await self.client.start_workflow(
-            payloads.LIFE_WORKFLOW,
-            LifeInput(golem_id, self._settings.steps_per_run),
-            id=life_workflow_id(golem_id),
-            task_queue=self._settings.task_queue,
-            task_timeout=timedelta(seconds=payloads.WORKFLOW_TASK_TIMEOUT_S),
-            search_attributes=attributes,
-            static_summary=f"The life of {golem_id}",
-        )
 
 
 @asynccontextmanager

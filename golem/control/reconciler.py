@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
+import time
 from typing import Final
 
 from golem.control.cluster import Cluster
 from golem.core.errors import ClusterUnavailable
-from golem.store import lineages
+from golem.store import lineages, nursery
 from golem.store.database import Database, StoreUnavailable
 
 log = logging.getLogger("golem.reconciler")
@@ -19,6 +20,9 @@ async def reconcile(database: Database, cluster: Cluster) -> list[str]:
     for golem_id, name in await asyncio.to_thread(_living, database):
         if not await cluster.is_running(golem_id) and await cluster.start_life(golem_id, name):
             started.append(golem_id)
+    for golem_id, number, name in await asyncio.to_thread(_replicants, database):
+        if await cluster.start_replicant(golem_id, number, name):
+            started.append(f"{golem_id}/replicant-{number}")
     return started
 
 
@@ -35,3 +39,9 @@ async def keep_reconciling(database: Database, cluster: Cluster) -> None:
 def _living(database: Database) -> list[tuple[str, str]]:
     with database.read() as connection:
         return lineages.living(connection)
+
+
+def _replicants(database: Database) -> list[tuple[str, int, str]]:
+    """A newborn is left to its parent, which starts it as a child."""
+    with database.read() as connection:
+        return nursery.running(connection, made_before=time.time() - EVERY_S)

@@ -78,6 +78,12 @@ BORROWED_NOTES: Final = 20
 ALERTS_A_DAY: Final = 6  # that a Golem heeds
 CLADE_IDS_KEPT: Final = 200  # of what it has shared, and of what it has tried
 
+# Offspring
+REPLICANTS_A_PARENT: Final = 5
+REPLICANTS_A_CLADE: Final = 20
+REPLICANT_TICKS: Final = 1_440
+OFFSPRING_KEPT: Final = 20  # of each kind, in a Golem's state
+
 # Records
 WAITING_COMMANDS: Final = 10_000
 COMMANDS_PER_READ: Final = 200

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from golem.core.mortality.chance import BASE_HAZARD
+from golem.core.offspring.allowance import Allowance
 from golem.core.trading.cage.limits import Limits
 from golem.core.trading.declarations import Parameter, Value
 from golem.core.trading.orders import VenueTerms
@@ -101,6 +102,7 @@ class Charter:
     dreams: str = "core"  # or "hardened", which spends more on a larger model
     genome: GenomeChoice | None = None
     faculties: Faculties = Faculties()
+    offspring: Allowance = field(default_factory=Allowance)
     clade: Sharing = Sharing()
 
     @property

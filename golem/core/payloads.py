@@ -6,6 +6,8 @@ from typing import Final
 
 LIFE_WORKFLOW: Final = "Life"
 THANATOPSIS_WORKFLOW: Final = "Thanatopsis"
+REPLICANT_WORKFLOW: Final = "Replicant"
+STRIDE_ACTIVITY: Final = "replicant_stride"
 MAIL_SIGNAL: Final = "mail"
 POST_ACTIVITY: Final = "post_commands"
 
@@ -19,6 +21,10 @@ WORKFLOW_TASK_TIMEOUT_S: Final = 3
 
 def life_workflow_id(golem_id: str) -> str:
     return f"golem/{golem_id}"
+
+
+def replicant_workflow_id(golem_id: str, number: int) -> str:
+    return f"{life_workflow_id(golem_id)}/replicant-{number}"
 
 
 class Step(StrEnum):
@@ -106,6 +112,7 @@ class Outcome:
     summary: str = ""
     cause: str | None = None
     successor_id: str | None = None
+    replicants: list[int] = field(default_factory=list)  # the numbers of those that need a workflow
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,3 +127,16 @@ class LifeInput:
     steps_per_run: int = 500
     outcome: Outcome = Outcome()
     unposted: list[Command] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class ReplicantInput:
+    golem_id: str  # its parent's
+    number: int
+    steps_per_run: int = 500
+
+
+@dataclass(frozen=True, slots=True)
+class ReplicantOutcome:
+    rest_s: float | None  # None once it has ended
+    summary: str

@@ -16,6 +16,7 @@ from golem.core.heartbeat.regime import Regime
 from golem.core.mind.genome import Genome
 from golem.core.mind.model import Model
 from golem.core.mind.retrieval import Index
+from golem.core.offspring.state import Progress, Run
 from golem.core.payloads import Command
 from golem.core.state import GolemState
 from golem.core.tiers import Tier
@@ -144,6 +145,11 @@ class StrategyHost(Protocol):
 
     def fork(self, saved: str, values: Mapping[str, Value], through_s: int) -> Fork: ...
 
+    def offshoot(
+        self, label: str, template: str | None, saved: str | None, values: Mapping[str, Value], through_s: int
+    ) -> "StrategyHost":
+        """A fork for a replicant, of this strategy or of a template. A hang is held against its `label` alone."""
+
     def forks_cheaply(self) -> bool:
         """False for a strategy that builds a data frame on every candle. Never raises."""
 
@@ -177,6 +183,8 @@ class Changes:
     manifest: BardoManifest | None = None
     successor: tuple[GolemState, Windows] | None = None
     charter: Charter | None = None  # after a reload
+    spawned: list[Run] = field(default_factory=list)  # replicants, for the nursery
+    stopped: list[int] = field(default_factory=list)  # the numbers of those that leave it
     letters: list[tuple[int, Letter]] = field(default_factory=list)  # numbered, for the outbox
     read_mail: bool = False
 
@@ -195,6 +203,15 @@ class Journal(Protocol):
         """The committed round trips that this Golem closed."""
 
 
+class Nursery(Protocol):
+    """Where replicants run apart from their parent."""
+
+    def has_room(self) -> bool: ...
+
+    def progress(self) -> dict[int, Progress]:
+        """Of this Golem's replicants, by number. One that found no place is missing."""
+
+
 @dataclass(frozen=True, slots=True)
 class Ports:
     market: Market
@@ -205,3 +222,4 @@ class Ports:
     model: Model | None = None
     index: Index | None = None  # without one nothing is retrieved, and no trade differs offline
     clade: Quarantine | None = None  # without one it is sealed off
+    nursery: Nursery | None = None  # without one, replicants run inside their parent's tick

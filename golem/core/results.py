@@ -7,6 +7,7 @@ from golem.core.calendar import iso, timeframe_text
 from golem.core.charter import Charter
 from golem.core.death.record import Leftover
 from golem.core.money import to_usd
+from golem.core.offspring.tally import Tally, phage_tally, replicant_tally
 from golem.core.state import GolemState, nav_micros, profit_micros
 from golem.core.trading.declarations import Value
 from golem.core.trading.ledger import Entry, digest
@@ -69,6 +70,8 @@ class Result:
     generations: list[Generation]
     digest: str
     ticks_per_second: float
+    replicants: Tally | None = None
+    phages: Tally | None = None
     warnings: list[str] = field(default_factory=list, kw_only=True)  # about the genome that it started from
 
 
@@ -139,6 +142,8 @@ def summarise(
         provisioning_error=last.provision.error,
         generations=[generation_of(state) for state in states],
         digest=digest(entries),
+        replicants=replicant_tally(states),
+        phages=phage_tally(states),
         ticks_per_second=sum(state.heartbeat.tick for state in states) / loop_s if loop_s else 0.0,
         warnings=list(charter.genome.warnings) if charter.genome else [],
     )

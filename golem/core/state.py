@@ -15,6 +15,7 @@ from golem.core.mortality.costs import DailySpend, Meter
 from golem.core.mortality.credit import Credit
 from golem.core.mortality.fitness import Fitness
 from golem.core.mortality.vitality import Phase
+from golem.core.offspring.state import Brood
 from golem.core.payloads import Stage
 from golem.core.trading.book import Book
 from golem.core.trading.cage.state import Cage
@@ -139,6 +140,7 @@ class GolemState:
     meter: Meter = field(default_factory=Meter)
     death: Death | None = None
     mind: Mind = field(default_factory=Mind)
+    brood: Brood = field(default_factory=Brood)
     kin: Kin = field(default_factory=Kin)
 
     def draw_secret(self) -> None:

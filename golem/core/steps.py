@@ -80,4 +80,5 @@ def outcome_of(life: Life, rest: float) -> Outcome:
         f"Cause of death: {IN_WORDS[death.cause]}." if death else f"Credit {dollars(to_usd(state.credit.balance))}."
     )
     cause, successor_id = (death.cause.value, death.successor_id) if death else (None, None)
-    return Outcome(state.stage, next_step(life), rest, state.heartbeat.tick, phase, summary, cause, successor_id)
+    step, apart = next_step(life), [each.number for each in state.brood.running if each.run is None]
+    return Outcome(state.stage, step, rest, state.heartbeat.tick, phase, summary, cause, successor_id, apart)

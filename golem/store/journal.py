@@ -17,7 +17,7 @@ from golem.core.results import generation_of
 from golem.core.state import GolemState
 from golem.core.trading.positions import Trade
 from golem.core.windows import Windows
-from golem.store import inbox, outbox, quarantine, records, revisions, tables
+from golem.store import inbox, nursery, outbox, quarantine, records, revisions, tables
 from golem.store.codec import encode
 from golem.store.database import Database
 from golem.store.series import save_windows
@@ -86,6 +86,7 @@ class SqlJournal:
             self._write_events(connection, changes, payloads)
             _insert(connection, tables.audit, chain)
             inbox.answer(connection, head.lineage, changes.answers)
+            nursery.record(self._database, connection, head.golem_id, changes.spawned, changes.stopped)
             if changes.letters:
                 outbox.post(connection, head.lineage, head.golem_id, changes.letters)
             if changes.read_mail:

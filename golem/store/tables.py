@@ -226,6 +226,20 @@ class StyxLinkRow(Row, table=True):
     leased_until: float = Field(sa_type=Double)  # and for how long
 
 
+class ReplicantRow(Row, table=True):
+    """A live replicant, until its parent has read its report."""
+
+    __tablename__ = "replicants"
+    place: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})  # one of the home's twenty
+    golem_id: str
+    number: int
+    made_at: float = Field(sa_type=Double)
+    version: int
+    ended: bool
+    progress: str  # the part of the run that its parent reads
+    run: str
+
+
 lineages: Final[Table] = METADATA.tables["lineages"]
 golems: Final[Table] = METADATA.tables["golems"]
 windows: Final[Table] = METADATA.tables["windows"]
@@ -247,3 +261,4 @@ embeddings: Final[Table] = METADATA.tables["embeddings"]
 outbox: Final[Table] = METADATA.tables["outbox"]
 quarantine: Final[Table] = METADATA.tables["quarantine"]
 styx_links: Final[Table] = METADATA.tables["styx_links"]
+replicants: Final[Table] = METADATA.tables["replicants"]

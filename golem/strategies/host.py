@@ -47,6 +47,7 @@ class Host:
         self._features: dict[str, float] = {}
         self._moved_exits: Exits | None = None
         self._is_fork = False
+        self._fork_label = "fork"
         self.watched_by(watch)
 
     def watched_by(self, watch: Watch) -> None:
@@ -102,7 +103,7 @@ class Host:
     def features(self) -> dict[str, float]:
         return self._features
 
-    def fork(self, saved: str, values: Mapping[str, Value], through_s: int) -> "Host":
+    def fork(self, saved: str | None, values: Mapping[str, Value], through_s: int) -> "Host":
         fork = copy(self)
         fork._running, fork._saved, fork._values, fork._loaded_through_s = None, saved, values, through_s
         fork._changed, fork._is_fork, fork._moved_exits = False, True, None
@@ -115,13 +116,22 @@ class Host:
             twin.retune(values, through_s)
         return twin
 
+    def offshoot(
+        self, label: str, template: str | None, saved: str | None, values: Mapping[str, Value], through_s: int
+    ) -> "Host":
+        fork = self.fork(saved, values, through_s)
+        fork._fork_label = label
+        if template:
+            fork._choice = StrategyChoice(template, {}, dict(values))
+        return fork
+
     def forks_cheaply(self) -> bool:
         return self._running is not None and self._running.frames is None
 
     def _guarded(self, call: object, work: Callable[..., _T], *arguments: object) -> _T:
         watch = self._watch
         if self._is_fork:  # a copy that hangs on a candle says nothing of the real one
-            call = "fork"
+            call = self._fork_label
         if call in watch.hung:
             raise StrategyFault(watch.hung[call])
         watch.call = call

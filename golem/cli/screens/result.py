@@ -6,6 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from golem.cli.output import facts, percent, signed, table, when
+from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import costs_text, strategy_text
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars
@@ -70,6 +71,7 @@ def result_screen(result: Result, rules: Sequence[RuleLife] | None = None) -> li
             rows.append((label, tally_text(tally)))
     if rules is not None:
         rows.append(("Learned", learned_text(rules)))
+    rows += offspring_rows(result.replicants, result.phages)
     rows += [("Still held", f"{left.size} {left.asset}: {left.why}") for left in result.still_held]
     rows += [("Warning", warning) for warning in result.warnings]
     rows.append(("Digest", result.digest))

@@ -5,6 +5,7 @@ from rich.text import Text
 
 from golem.cli.output import facts, percent, printable, signed, when
 from golem.cli.screens.mind import mind_rows, model_alarm
+from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import MORTALITY_IN_WORDS, limits_text, strategy_text
 from golem.cli.screens.result import tally_text
 from golem.control.inspection import Status
@@ -107,6 +108,7 @@ def status_screen(status: Status, stack_down: bool) -> list[RenderableType]:
         ("Strategy", strategy_text(snapshot.identity.strategy_family, strategy.parameters)),
         ("Limits", limits_text(money.limits)),
         *mind_rows(snapshot),
+        *offspring_rows(snapshot.economic.replicants, snapshot.economic.phages),
         *((label, text) for label, text in optional if text),
     ]
     return [headline(snapshot), facts(rows), *alarms(status, stack_down)]

@@ -16,6 +16,7 @@ from golem.core.life import Life
 from golem.core.mind import blank, counsel, inheritance, legacy
 from golem.core.money import dollars, to_usd
 from golem.core.mortality import billing
+from golem.core.offspring import tending
 from golem.core.payloads import Stage, Step
 from golem.core.state import newborn
 from golem.core.transitions import begin_dying, enter
@@ -41,6 +42,7 @@ def accept(life: Life) -> None:
     death.settlement.opening_cash_micros = book.cash_micros
     if book.exit:
         book.exit.refusals = 0
+    tending.stop_all(life)
     death.budget = death_budget(life.state.credit.unlock(), len(book.open_positions), death.killed)
     farewell.give_notice(life, death)
     total = death.budget.settle_micros + death.budget.review_micros + death.budget.legacy_micros

@@ -19,6 +19,7 @@ from golem.core.mind.dreams import cycle, urgency
 from golem.core.mind.retrieval import Memory
 from golem.core.money import to_usd
 from golem.core.mortality import billing, clocks
+from golem.core.offspring import tending
 from golem.core.ports import Thought
 from golem.core.tiers import Tier
 from golem.core.trading import execution, signals
@@ -59,6 +60,7 @@ def tick(life: Life) -> None:
         _reflect(life)
     if learns := learns and not state.death:
         turn.reflect(life, bool(seen.candles))
+        tending.tend(life)
     if life.ports.clade and mindful and not state.death:
         clade.speak(life)
     heart.next_tick_s = estate.now_s + heart.interval_s

@@ -106,6 +106,8 @@ def _raise(life: Life, entry: Entry, reached: Status) -> None:
         return
     entry.status, entry.confirmed_s = reached, life.state.estate.now_s
     entry.confidence = max(entry.confidence, _CONFIDENCE_AT_LEAST[reached])
+    if reached is Status.PROMOTED and entry.vouched:  # from here confidence buys time to act, and a phage's may not
+        entry.confidence, entry.vouched = _CONFIDENCE_AT_LEAST[reached], False
     announce(life, entry, reached)
     feel(life, "rule borne out", 0.4)
     if entry.source is Source.DREAM:

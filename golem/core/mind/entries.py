@@ -79,6 +79,7 @@ class Entry:
     faded_passes: int = 0
     word: Word | None = None
     tested_tick: int | None = None  # when its last trial settled
+    vouched: bool = False  # a phage has raised its confidence
 
     @property
     def domain(self) -> str:

@@ -14,7 +14,7 @@ class Episode:
     number: int
     tick: int
     time_s: int
-    kind: str  # "observation", "action" or "regime_shift"
+    kind: str  # "observation", "action", "regime_shift" or "replicant_report"
     text: str
     regime: str
     features: list[float]

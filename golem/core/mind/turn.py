@@ -15,6 +15,7 @@ def prime_probes(life: Life, readings: Readings) -> None:
     if mind.promoted_forecasts:
         readings.weakened_edges = forecasts.weakened_edges(life)
     readings.broken_edges, mind.broken_edges = mind.broken_edges, 0
+    readings.unread_reports, life.state.brood.unread_reports = life.state.brood.unread_reports, 0
 
 
 def notice(life: Life, before: list[Firing]) -> None:

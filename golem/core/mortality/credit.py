@@ -90,6 +90,20 @@ class Credit:
         self.balance -= taken
         return taken
 
+    def restore(self, micros: int) -> None:
+        """Take back what was drawn and not used."""
+        self.balance += micros
+        self.funded = max(self.funded, self.balance)
+        pool = sum(partition.spent for partition in self.partitions.values())
+        for partition in self.partitions.values():
+            if micros:
+                part = -(-micros * partition.spent // pool)
+                pool -= partition.spent
+                micros -= part
+                partition.remaining += part
+                partition.spent -= part
+                partition.spent_at_last_tick -= part
+
     def rebalance(self, tick: int) -> None:
         """Once a tick: a partition about to run dry borrows from the richest, but never from the legacy."""
         for name, needy in self.partitions.items():

@@ -8,6 +8,7 @@ from golem.core.money import MICROS, to_usd
 from golem.core.mortality import billing, chance, costs, credit
 from golem.core.mortality.fitness import DOMAIN_WEIGHTS
 from golem.core.mortality.vitality import AGE_UNIT_S, FULL_AGE, Phase
+from golem.core.offspring.tally import phage_tally, replicant_tally
 from golem.core.payloads import Stage
 from golem.core.snapshot import components, details
 from golem.core.state import GolemState
@@ -49,6 +50,8 @@ def economic_of(charter: Charter, state: GolemState) -> components.Economic:
         daily_accumulator=to_usd(daily.micros),
         daily_remaining=to_usd(max(0, charter.daily_cap_micros - daily.micros)),
         spent_usdc=to_usd(state.meter.total),
+        replicants=replicant_tally([state]),
+        phages=phage_tally([state]),
         real_cost_usdc=to_usd(state.meter.real),
     )
 

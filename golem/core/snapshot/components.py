@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from golem.core.death.record import Leftover
 from golem.core.heartbeat.probes.probe import Firing
+from golem.core.offspring.tally import Tally
 from golem.core.snapshot import details, mind
 from golem.core.trading.cage.limits import Limits
 from golem.core.visibility import Owner, Public
@@ -107,6 +108,8 @@ class Economic:
     daily_remaining: Owner[float]
     spent_usdc: Owner[float]
     real_cost_usdc: Owner[float]  # the part of that which was the owner's money
+    replicants: Owner[Tally | None] = None
+    phages: Owner[Tally | None] = None
 
 
 @dataclass(frozen=True, slots=True)

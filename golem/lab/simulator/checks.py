@@ -122,7 +122,7 @@ def _credit(remains: Remains) -> Iterator[str]:
         owed, paid = upkeep_micros(0, state.vitality.lived_s)[0], spent.get("compute", 0)
         if paid > owed or (paid < owed and state.vitality.econ > 0):
             yield f"{golem_id} paid {paid} for compute, and owed {owed}"
-    for cost in ("compute", "insurance", "inference"):
+    for cost in ("compute", "insurance", "inference", "phages", "replicants"):
         metered = sum(state.meter.spent.get(cost, 0) for state in remains.states)
         if balances_of(cost, remains.entries).get(CASH, 0) != metered:
             yield f"the ledger's {cost} is not what was metered"

@@ -30,6 +30,18 @@ def upgrade() -> None:
     )
     op.create_index("ix_model_calls_day", "model_calls", ["day"])
     op.create_table(
+        "replicants",
+        sa.Column("place", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("golem_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.Double(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("ended", sa.Boolean(), nullable=False),
+        sa.Column("progress", sa.String(), nullable=False),
+        sa.Column("run", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("place"),
+    )
+    op.create_table(
         "embeddings",
         sa.Column("model", sa.String(), nullable=False),
         sa.Column("sha256", sa.String(), nullable=False),

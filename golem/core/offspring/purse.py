@@ -1,0 +1,28 @@
+"""Paying for offspring. A budget leaves the parent's credit whole at the birth, and what is left of it comes back."""
+
+from typing import Final
+
+from golem.core.life import Life
+from golem.core.mortality.vitality import Phase
+
+PHAGES: Final = "phages"
+REPLICANTS: Final = "replicants"
+
+
+def may_spawn(life: Life, micros: int) -> bool:
+    state = life.state
+    affordable = not life.charter.mortality.metered or micros < state.credit.spendable
+    return affordable and state.vitality.phase >= Phase.STABLE
+
+
+def grant(life: Life, cost: str, micros: int) -> None:
+    if life.charter.mortality.metered:
+        taken = life.state.credit.draw_evenly(micros)
+        assert taken == micros, "offspring were spawned on credit that was not there"
+    life.state.meter.add(cost, micros)
+
+
+def take_back(life: Life, cost: str, micros: int) -> None:
+    if life.charter.mortality.metered:
+        life.state.credit.restore(micros)
+    life.state.meter.add(cost, -micros)
