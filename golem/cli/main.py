@@ -10,6 +10,7 @@ import typer
 from golem.cli import (
     authoring,
     calibrating,
+    experimenting,
     fetching,
     inheriting,
     learning,
@@ -48,6 +49,7 @@ for group in (
     safekeeping,
     proving,
     calibrating,
+    experimenting,
 ):
     app.add_typer(group.app)
 

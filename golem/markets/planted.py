@@ -12,7 +12,7 @@ from typing import Final, NamedTuple
 
 from golem.core.calendar import DAY_S, FIRST_MONDAY_S, HOUR_S
 from golem.core.candles import Candle
-from golem.markets.synthetic import DAILY_VOLATILITY, START_PRICE
+from golem.markets.synthetic import DAILY_VOLATILITY, START_PRICE, START_S
 
 DRIFT: Final = 0.105  # of a candle's deviation. It costs a trade of sma-cross 3/8 about 0.3 of that trade's deviation
 _SPELL_CANDLES: Final = 300
@@ -50,6 +50,15 @@ EDGES: Final = {
         "the price gives back the last 20 candles' rise", lambda now: sum(now.shocks) > 0, 0.5, potency=1.1
     ),
 }
+
+
+def _in_the_moving_hours(now: Moment) -> bool:
+    """The night edge for 30 days. Each move takes it to the ten hours that follow, so the last rule turns wrong."""
+    moves = (now.time_s - START_S) // (30 * DAY_S)
+    return (now.time_s - moves * 10 * HOUR_S) % DAY_S < 10 * HOUR_S
+
+
+MOVING: Final = Edge("the price sinks for ten hours a day, which move every 30 days", _in_the_moving_hours, 10 / 24)
 
 
 def planted_candles(

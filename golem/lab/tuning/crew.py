@@ -7,15 +7,17 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from multiprocessing.connection import Connection
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from golem.core.candles import Candle
 from golem.core.errors import GolemError
 from golem.lab.tuning.trial import Job, Outcome, run_trial
 
 Crew: TypeAlias = Callable[[Sequence[Job]], list[Outcome]]
+_J = TypeVar("_J")
+_O = TypeVar("_O")
 
 _candles: list[Candle] = []  # in a worker: sent once, and not with every job
 
@@ -24,22 +26,31 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def hire(candles: Sequence[Candle], processes: int, finished_one: Callable[[], None]) -> AbstractContextManager[Crew]:
+    return hire_for(run_trial, candles, processes, finished_one)
+
+
 @contextmanager
-def hire(candles: Sequence[Candle], processes: int, finished_one: Callable[[], None]) -> Iterator[Crew]:
+def hire_for(
+    run: Callable[[_J, Sequence[Candle]], _O],
+    candles: Sequence[Candle],
+    processes: int,
+    finished_one: Callable[[], None],
+) -> Iterator[Callable[[Sequence[_J]], list[_O]]]:
     """Outcomes come in the order of their jobs, so the number of processes changes no result."""
 
-    def alone(jobs: Sequence[Job]) -> list[Outcome]:
+    def alone(jobs: Sequence[_J]) -> list[_O]:
         outcomes = []
         for job in jobs:
-            outcomes.append(run_trial(job, candles))
+            outcomes.append(run(job, candles))
             finished_one()
         return outcomes
 
-    def together(jobs: Sequence[Job]) -> list[Outcome]:
+    def together(jobs: Sequence[_J]) -> list[_O]:
         # Workers start here and inherit the mask, so Ctrl-C never makes one print a traceback.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            futures = [pool.submit(_work, job) for job in jobs]
+            futures = [pool.submit(_work, run, job) for job in jobs]
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         for future in as_completed(futures):
@@ -57,7 +68,7 @@ def hire(candles: Sequence[Candle], processes: int, finished_one: Callable[[], N
         yield together
     except BrokenProcessPool:
         raise GolemError(
-            "A tuning process died: it ran out of memory, or the strategy crashed Python. Try fewer --processes."
+            "A backtest's process died: it ran out of memory, or the strategy crashed Python. Try fewer --processes."
         ) from None
     finally:
         held_end.close()
@@ -77,5 +88,5 @@ def _leave_when_cut(lifeline: Connection) -> None:
     os._exit(0)
 
 
-def _work(job: Job) -> Outcome:
-    return run_trial(job, _candles)
+def _work(run: Callable[[_J, Sequence[Candle]], _O], job: _J) -> _O:
+    return run(job, _candles)
