@@ -12,6 +12,7 @@ from typer import Option
 
 from golem.cli.flags import AsJson, LifeFlags
 from golem.cli.tuning import INTERRUPTED
+from golem.core.calendar import parse_timeframe
 from golem.core.errors import BadInput
 
 app = typer.Typer()
@@ -72,7 +73,8 @@ def experiment(
     for each in [replace(flags, data=path) for path in data or ()] or [flags]:
         reporting.check_writable(report, each)
     asked = design.Request(flags.manifest_fields(), settings or (), data or (), market or (), ablate or ())
-    asked = replace(asked, seeds=range(first, first + seeds), days=days, candle_s=_candle_s(candle), strength=strength)
+    candle_s = None if candle is None else parse_timeframe(candle)
+    asked = replace(asked, seeds=range(first, first + seeds), days=days, candle_s=candle_s, strength=strength)
     try:
         with redirect_stdout(sys.stderr):  # a strategy may print
             plan = design.design_of(asked)
@@ -103,15 +105,6 @@ def experiment(
         output.note(f"Wrote the report to {report}.")
     if found.faulted:
         raise typer.Exit(1)
-
-
-def _candle_s(given: str | None) -> int | None:
-    from golem.core.calendar import parse_timeframe
-
-    try:
-        return None if given is None else parse_timeframe(given)
-    except (BadInput, ValueError):
-        raise BadInput(f"--candle takes a size like 5m, 1h or 1d, not {str(given)[:40]!r}.") from None
 
 
 def _command(context: typer.Context) -> str:

@@ -84,7 +84,7 @@ def test_a_language_model_is_refused():
 def test_a_strategy_that_kills_its_process_ends_the_search_with_a_message(chatty):
     ran = subprocess.run([*GOLEM, *chatty, "--param", "mood=fatal", "--processes", "2"], capture_output=True, text=True)
     assert (ran.returncode, ran.stdout) == (1, "")
-    assert "A tuning process died" in ran.stderr
+    assert "A backtest's process died" in ran.stderr
 
 
 def test_ctrl_c_stops_every_process_without_a_traceback(chatty):

@@ -1,7 +1,7 @@
 """The arms. Each adds one thing to the last, and each ablation changes one thing in the last of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Final
 
 from golem.core.charter import Charter, Faculties
@@ -15,7 +15,7 @@ class Arm:
     learns: bool = True
     immortal: bool = False
     strict: bool = False
-    faculties: Faculties = Faculties()
+    faculties: Faculties = field(default_factory=Faculties)
 
     def charter(self, shared: Charter, days: int) -> Charter:
         """Every arm is metered, at the same prices."""
