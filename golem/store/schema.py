@@ -42,7 +42,7 @@ def bring_up_to_date(database: Database, before_migrating: Callable[[], object] 
     if stored is not None:
         before_migrating()
     if database.is_sqlite:
-        _switch_to_wal(database)
+        switch_to_wal(database)
     with database.write() as connection:
         if not database.is_sqlite:
             connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
@@ -59,7 +59,7 @@ def migrate(connection: Connection, target: str) -> None:
     command.upgrade(config, target)
 
 
-def _switch_to_wal(database: Database) -> None:
+def switch_to_wal(database: Database) -> None:
     # This pragma does not wait for locks, and two processes may well create a home at once.
     deadline = time.monotonic() + LOCK_WAIT_S
     with contextlib.closing(sqlite3.connect(str(database.url.database))) as connection:

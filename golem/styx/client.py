@@ -47,8 +47,9 @@ class OwnerClient:
         params = {"domains": list(domains)} | ({} if regime is None else {"regime": regime})
         return self._call("GET", "/pheromone/sense", wire.Pheromones, params=params).pheromones
 
-    def graveyard(self) -> list[wire.Grave]:
-        return self._call("GET", "/graveyard", wire.Graveyard).graves
+    def graveyard(self, skip: int = 0) -> list[wire.Grave]:
+        """Newest first, a page at a time."""
+        return self._call("GET", "/graveyard", wire.Graveyard, params={"skip": skip}).graves
 
     def restore(self, golem_id: str) -> wire.Snapshot | None:
         try:

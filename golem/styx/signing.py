@@ -17,7 +17,7 @@ _TYPES: Final = {
 
 
 def key_of(owner_token: str, golem_id: str, life: str) -> bytes:
-    """Every worker derives the same key, and none stores it. A Golem's own secret will not do: a replay's is its seed."""
+    """Every worker derives the same key, and none stores it. A Golem's secret will not do: a replay's is its seed."""
     return hmac.digest(owner_token.encode(), f"styx bloodstain {golem_id} {life}".encode(), "sha256")
 
 

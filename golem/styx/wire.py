@@ -5,7 +5,7 @@ import re
 from enum import StrEnum
 from typing import Annotated, Final, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from golem.styx import limits
 
@@ -36,6 +36,11 @@ def _short_rule(rule: dict[str, JsonValue]) -> dict[str, JsonValue]:
     return rule
 
 
+def _split(given: object) -> object:
+    """In a URL, a list may be written as a=x&a=y or as a=x,y."""
+    return [part for each in given for part in str(each).split(",") if part] if isinstance(given, list) else given
+
+
 Text = Annotated[str, AfterValidator(_storable)]
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:/-]{0,127}$")]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
@@ -47,6 +52,7 @@ Signed = Annotated[float, Field(ge=-1, le=1)]
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 Seconds = Annotated[int, Field(ge=0, le=2**40)]
 Json = Annotated[dict[str, JsonValue], AfterValidator(_plain_json)]
+Domains = Annotated[list[Name], Field(max_length=20), BeforeValidator(_split)]
 RuleJson = Annotated[Json, AfterValidator(_short_rule)]
 
 
@@ -169,9 +175,9 @@ class Hit(Item):
 
 class Query(Request):
     query: Annotated[str, Field(min_length=1, max_length=limits.QUERY_CHARS), AfterValidator(_storable)]
-    domains: Annotated[list[Name], Field(max_length=20)] = []
+    domains: Domains = []
     regime: Label | None = None
-    layers: Annotated[list[Layer], Field(max_length=3)] = []  # none is all that the token can read
+    layers: Annotated[list[Layer], Field(max_length=3), BeforeValidator(_split)] = []  # none is all it may read
     min_confidence: Share = 0
     limit: Annotated[int, Field(ge=1, le=limits.RESULTS)] = 10
 
@@ -180,6 +186,11 @@ class Results(Answer):
     items: list[Hit]
     matched_by: Literal["meaning", "words"]
     because: str | None = None  # why by words
+
+
+class Paging(Request):
+    after: Seconds = 0
+    limit: Annotated[int, Field(ge=1, le=limits.RESULTS)] = limits.RESULTS
 
 
 class EntryPage(Answer):
@@ -237,11 +248,16 @@ class Deposit(Request):
     intensity: Share
 
 
+class Sensing(Request):
+    domains: Domains = []
+    regime: Label | None = None
+
+
 class Pheromone(Answer, Deposit):
     model_config = ConfigDict(extra="ignore")
 
     layer: Layer  # the owner's own are Clade, and everybody's are Lethe
-    half_life_s: Seconds
+    half_life_s: Seconds | None = None  # in Lethe it tells how many confirmed it, so it too waits for five
     confirmations: Count | None = None
 
 
