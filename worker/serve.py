@@ -8,6 +8,7 @@ import threading
 from golem.assembly.runner import Runner
 from golem.control.backups import keep_backing_up
 from golem.control.cluster import Cluster
+from golem.control.courier.rounds import Courier, keep_carrying
 from golem.control.home import open_database
 from golem.control.monitor import keep_pinging
 from golem.control.reconciler import keep_reconciling
@@ -30,6 +31,8 @@ async def serve(settings: Settings, address: str | None) -> None:
     runner = _runner(settings, database)
     worker = build_worker(cluster.client, settings.task_queue, database, runner, draining)
     chores = [keep_reconciling(database, cluster)]
+    if courier := Courier(settings, database) if settings.styx == "on" else None:
+        chores.append(keep_carrying(courier))
     if settings.backup_hours:
         chores.append(keep_backing_up(settings, database))
     if url := settings.heartbeat_url:
@@ -40,23 +43,24 @@ async def serve(settings: Settings, address: str | None) -> None:
     failed = [task for task in (working, *background) if task.done()]
     for task in background:
         task.cancel()
-    await shut_down(phases_of(worker, draining, database, runner))
+    await shut_down(phases_of(worker, draining, database, runner, courier))
     for task in failed:  # none of them ends by itself, so a supervisor should start this worker again
         task.result()
 
 
 def _runner(settings: Settings, database: Database) -> Runner:
     """Stops must be watched whatever is wrong with the model's settings, or the index's."""
+    styx = settings.styx == "on"
     try:
         qdrant = settings.qdrant
     except BadInput as flaw:
         log.warning("%s Searching in memory.", flaw)
         qdrant = None
     try:
-        return Runner(database, settings.cold_load, model=settings.llm, qdrant=qdrant)
+        return Runner(database, settings.cold_load, model=settings.llm, qdrant=qdrant, styx=styx)
     except BadInput as flaw:
         log.warning("%s Golems reason offline.", flaw)
-        return Runner(database, settings.cold_load, model_flaw=str(flaw), qdrant=qdrant)
+        return Runner(database, settings.cold_load, model_flaw=str(flaw), qdrant=qdrant, styx=styx)
 
 
 async def _connect(settings: Settings, address: str | None, stopping: asyncio.Event) -> Cluster | None:

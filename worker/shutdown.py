@@ -12,6 +12,7 @@ from temporalio.worker import Worker
 
 from golem.assembly.parting import Parting
 from golem.assembly.runner import Runner
+from golem.control.courier.rounds import Courier
 from golem.core.errors import GolemError
 from golem.store.database import Database
 
@@ -27,7 +28,9 @@ class Phase:
     act: Callable[[InTime], Awaitable[str]]
 
 
-def phases_of(worker: Worker, draining: threading.Event, database: Database, runner: Runner) -> list[Phase]:
+def phases_of(
+    worker: Worker, draining: threading.Event, database: Database, runner: Runner, courier: Courier | None = None
+) -> list[Phase]:
     """The budgets before the sixth add up to 24 seconds, so no sale starts later than that."""
     parting = Parting(database, runner)
 
@@ -55,7 +58,7 @@ def phases_of(worker: Worker, draining: threading.Event, database: Database, run
         Phase("close critical positions", 8, in_thread(parting.close_critical)),
         Phase("write the manifests", 2, in_thread(parting.write_manifests)),
         Phase("seal the audit chains", 1, in_thread(parting.confirm_seals)),
-        Phase("sync shared knowledge", 2, in_thread(lambda _: "this installation shares none")),
+        Phase("sync shared knowledge", 2, in_thread(courier.last_round if courier else lambda _: "Styx is off")),
         Phase("wipe secrets", 0.25, in_thread(wipe)),
         Phase("exit", 0.25, in_thread(lambda _: "stopped")),
     ]

@@ -112,4 +112,5 @@ def _check_mind(connection: Connection, lineage: Lineage, command: Command) -> N
         oversight.check_learns(lineage.charter)
     elif command.kind in (CommandKind.APPROVE, CommandKind.DISABLE, CommandKind.FORGET):
         named = oversight.entry_named if command.kind is CommandKind.FORGET else oversight.rule_named
-        named(lineage.charter, memories.load_grimoire(connection, lineage.newest_id, ["entries"]), command.argument)
+        shelves = "entries", "borrowed"
+        named(lineage.charter, memories.load_grimoire(connection, lineage.newest_id, shelves), command.argument)

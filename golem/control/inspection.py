@@ -13,11 +13,12 @@ from golem.core.events.event import CATALOGUE, Envelope, Event
 from golem.core.results import Result, summarise
 from golem.core.snapshot.build import SHELVES, snapshot_of
 from golem.core.snapshot.components import Snapshot
+from golem.core.snapshot.kindred import with_clade
 from golem.core.state import golem_id_of
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
 from golem.core.visibility import Visibility
-from golem.store import lineages, memories, records, tables
+from golem.store import lineages, links, memories, records, tables
 from golem.store.audit import AuditReport
 from golem.store.audit import audit as audit_records
 from golem.store.database import Database
@@ -180,4 +181,8 @@ def _status(connection: Connection, lineage: Lineage, golem_id: str) -> Status:
     windows.grimoire = memories.load_grimoire(connection, golem_id, SHELVES)
     kept = tables.memories.c
     size = connection.execute(select(func.sum(func.length(kept.body))).where(kept.golem_id == golem_id)).scalar()
-    return Status(lineage, golem, snapshot_of(lineage.charter, golem.state, windows, recent, size or 0))
+    snapshot = snapshot_of(lineage.charter, golem.state, windows, recent, size or 0)
+    if lineage.charter.joins_clade:
+        link = links.find(connection, lineage.name)
+        snapshot = with_clade(snapshot, lineage.charter, golem.state, windows.grimoire, link)
+    return Status(lineage, golem, snapshot)

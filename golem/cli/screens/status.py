@@ -4,6 +4,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from golem.cli.output import facts, percent, printable, signed, when
+from golem.cli.screens.clade import clade_rows
 from golem.cli.screens.mind import mind_rows, model_alarm
 from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import MORTALITY_IN_WORDS, limits_text, strategy_text
@@ -108,6 +109,7 @@ def status_screen(status: Status, stack_down: bool) -> list[RenderableType]:
         ("Strategy", strategy_text(snapshot.identity.strategy_family, strategy.parameters)),
         ("Limits", limits_text(money.limits)),
         *mind_rows(snapshot),
+        *clade_rows(snapshot),
         *offspring_rows(snapshot.economic.replicants, snapshot.economic.phages),
         *((label, text) for label, text in optional if text),
     ]

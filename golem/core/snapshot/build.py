@@ -19,7 +19,7 @@ from golem.core.tiers import Severity, Tier
 from golem.core.trading.positions import Trade
 from golem.core.windows import Windows
 
-SHELVES: Final = ("entries", "dreams")  # all that a snapshot reads of the Grimoire
+SHELVES: Final = ("entries", "borrowed", "dreams")  # all that a snapshot reads of the Grimoire
 
 
 def snapshot_of(

@@ -1,4 +1,4 @@
-"""The components that describe a mind. With learning off they show zero, empty or null, as the clade's always does."""
+"""The components that describe a mind. With learning off they show zero, empty or null."""
 
 from dataclasses import dataclass, field
 
@@ -20,7 +20,7 @@ class Mood:
     history: Owner[list[parts.PastMood]] = field(default_factory=list)
     size_factor: Owner[float] = 1.0  # what it makes of a new entry, or under `advise` would
     last_appraisal: Internal[parts.Appraisal | None] = None
-    contagion: Internal[None] = None
+    contagion: Internal[parts.Contagion | None] = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,4 +98,11 @@ class Clade:
     entries_received: Owner[int] = 0
     alerts_received: Owner[int] = 0
     last_sync_at: Owner[str | None] = None
-    peers: Owner[tuple[()]] = ()
+    peers: Owner[list[parts.Peer]] = field(default_factory=list)
+    joined: Owner[bool] = False
+    styx: Owner[str | None] = None  # "online", "degraded" or "offline"
+    styx_trouble: Owner[str | None] = None
+    styx_refusal: Owner[str | None] = None
+    outbox: Owner[int] = 0
+    entries_refused: Owner[dict[str, int]] = field(default_factory=dict)
+    borrowed: Owner[list[parts.Borrowed]] = field(default_factory=list)

@@ -121,3 +121,34 @@ class Model:
     calls: int
     failures: int
     trouble: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class CaughtMood:
+    peer_id: str
+    pad: Pad
+    attenuation: float
+    received_at: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Contagion:
+    sources: list[CaughtMood]
+    net_effect: Pad
+    last_sync_at: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Peer:
+    golem_id: str
+    status: str
+    last_seen: str
+
+
+@dataclass(frozen=True, slots=True)
+class Borrowed:
+    id: str
+    description: str
+    source_golem_id: str
+    status: str
+    evidence: float
