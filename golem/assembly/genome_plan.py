@@ -27,9 +27,10 @@ def plan_genome(
     else:
         raise BadInput("predecessor_id cannot be looked up here. Save its genome with golem genome, and give that.")
     if genome.candle_s != charter.market.candle_s:
+        learned, here = timeframe_text(genome.candle_s), timeframe_text(charter.market.candle_s)
         raise BadInput(
-            f"The genome of {genome.golem_id} was learned on {timeframe_text(genome.candle_s)} candles, and this market "
-            f"has {timeframe_text(charter.market.candle_s)} ones. Its rules would mean something else on them."
+            f"The genome of {genome.golem_id} was learned on {learned} candles, and this market has {here} ones. "
+            "Its rules would mean something else on them."
         )
     warnings = tuple(_warnings(genome, charter))
     choice = GenomeChoice(genome.golem_id, genome.checksum, len(genome.entries), genome.learned_until, warnings)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from golem.control.inspection import locate
-from golem.core.charter import GenomeChoice
 from golem.core.errors import BadInput
 from golem.core.mind import bottleneck, divergence
 from golem.core.mind.divergence import Divergence
@@ -67,7 +66,7 @@ def verified(found: Genome) -> Genome:
 def tree(database: Database, name: str) -> list[Branch]:
     with database.read() as connection:
         lineage, _ = locate(connection, name)
-        seed: GenomeChoice | None = lineage.charter.genome
+        seed = lineage.charter.genome
         states = [golem.state for golem in lineages.generations(connection, lineage.name)]
         parents = [seed.golem_id if seed else None, *(state.identity.golem_id for state in states)]
         return [_branch(connection, state, parent) for state, parent in zip(states, parents, strict=False)]

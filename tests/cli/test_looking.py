@@ -122,9 +122,9 @@ def test_a_testament_says_what_became_of_the_positions(home):
 
 def test_lineage_shows_the_generations_that_a_backtest_has(home, tested):
     expected = {"name": "old", "generations": tested["generations"], "digest": tested["digest"]}
-    assert home.golem("lineage", "old", "--json").json == expected
-    rows = home.golem("lineage", "old").out.splitlines()[1:]
-    assert [row.split()[0] for row in rows] == ["old-g0", "old-g1", "old-g2"]
+    assert expected.items() <= home.golem("lineage", "old", "--json").json.items()
+    headings = [row for row in home.golem("lineage", "old").out.splitlines() if not row.startswith(" ")]
+    assert headings == ["old-g0", "old-g1, heir of old-g0", "old-g2, heir of old-g1"]
 
 
 def test_doctor_fails_while_a_position_is_unwatched(home):

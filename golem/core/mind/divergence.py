@@ -31,10 +31,10 @@ class Divergence:
     @property
     def words(self) -> str:
         if self.verdict == "first_of_its_line":
-            return f"{IN_WORDS[self.verdict]}, and added {self.new_entries:,} entries"
+            return f"{IN_WORDS[self.verdict]}, and added {self.new_entries:,} to its memory"
         return (
-            f"{IN_WORDS[self.verdict]} (divergence {self.distance:.2f}, {self.new_entries:,} new entries, "
-            f"{self.invalidated:,} inherited rules refuted, {self.open_share:.0%} still on trial)"
+            f"{IN_WORDS[self.verdict]} (divergence {self.distance:.2f}; {self.new_entries:,} added, "
+            f"{self.invalidated:,} of its inherited rules refuted, {self.open_share:.0%} still on trial)"
         )
 
 

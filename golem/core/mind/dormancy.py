@@ -11,7 +11,7 @@ from golem.core.life import Life
 from golem.core.mind.climbing import announce, put_on_trial, retire
 from golem.core.mind.entries import FADED, Entry, Word
 from golem.core.mind.grimoire import Grimoire
-from golem.core.mind.ladder import Status
+from golem.core.mind.ladder import VALIDATED, Status
 from golem.core.mind.records import Birthright
 from golem.core.mind.staging import DISPLACEABLE_AFTER_S
 from golem.core.state import GolemState
@@ -44,7 +44,7 @@ def wake(life: Life) -> None:
     mind.woken_s, first, (last,) = now_s, next(iter(dormant)), dormant.newest(1)
     if first.rule and _make_room(life) and _rouse(life, first):
         put_on_trial(life, first, first.evidence)
-        announce(life, first, "inherited")
+        announce(life, first, "inherited" if first.evidence.log_e >= VALIDATED else first.status)
     notes = sum(entry.rule is None for entry in life.windows.grimoire.entries)
     if not last.rule and notes < bounds.INHERITED_NOTES and _rouse(life, last) and last.confidence_at(now_s) >= FADED:
         life.windows.grimoire.file(last)

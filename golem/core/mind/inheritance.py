@@ -50,4 +50,6 @@ def take_up(life: Life) -> None:
     for entry in life.windows.grimoire.on_ladder():
         if entry.evidence.log_e >= VALIDATED:
             announce(life, entry, "inherited")
+        elif entry.hand_overs and not life.state.identity.generation:  # from a genome, so new to this lineage's log
+            announce(life, entry, Status.STAGED)
     playbook.revise(life, "guards were inherited")

@@ -30,7 +30,7 @@ def heading(history: History) -> Html:
 
 def alarms(history: History) -> Html:
     result, last = history.result, history.states[-1]
-    found = []
+    found = [_alarm("About its genome.", f" {warning}", grave=False) for warning in result.warnings]
     if result.strategy_fault:
         title = "The strategy stopped before the end, and bought nothing after that."
         found.append(_alarm(title, tag("pre", result.strategy_fault)))
