@@ -9,6 +9,7 @@ NIGHT_VETO = {"when": [{"feature": "hour_utc", "op": "<", "value": 10}], "effect
 ANSWERS = {
     "verdict": {"verdict": "keep", "reason": "Nothing is amiss."},
     "proposals": {"proposals": [{"type": "insight", "content": "Nights are weak.", "rule": None, "episode_ids": []}]},
+    "patches": {"patches": []},
     "links": {"links": ["Each came at night."]},
     "threats": {"threats": [{"description": "the exchange fails", "fall_pct": 40, "speed": "sudden"}]},
     "fragments": {"fragments": ["What if mornings pay?"]},

@@ -69,6 +69,7 @@ class Manifest(BaseModel):
     plain: bool = False
     learning: Literal["act", "advise", "off"] = "act"
     genome: Path | None = None
+    persona: Path | None = None
     predecessor_id: str | None = Field(None, min_length=1, max_length=100)
     llm: bool | None = None
     dreams: Literal["core", "hardened"] = "core"
@@ -160,7 +161,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise BadInput(f"{path.name} is nested too deeply. A manifest has one level of tables.") from None
     validate(fields, f"{path.name}: ")
-    files = ("data", "strategy", "genome")
+    files = ("data", "strategy", "genome", "persona")
     return fields | {key: path.parent / Path(fields[key]).expanduser() for key in files if key in fields}
 
 

@@ -11,6 +11,7 @@ from golem.assembly.genome_plan import plan_genome
 from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
 from golem.assembly.market_plan import plan_market
 from golem.assembly.offspring_plan import plan_offspring
+from golem.assembly.persona_file import read_persona
 from golem.assembly.strategy_plan import Candidate, find_strategy
 from golem.core.candles import Candle
 from golem.core.charter import Charter, MarketChoice, Mortality, Sharing
@@ -86,6 +87,7 @@ def make_plan(
         llm=_may_call_a_model(manifest, market),
         llm_asked=bool(manifest.llm),
         dreams=manifest.dreams,
+        persona=read_persona(manifest.persona) if manifest.persona else None,
         offspring=plan_offspring(manifest, strategy, market, reach),
         clade=_sharing(manifest, market),
     )
@@ -120,6 +122,8 @@ def fingerprint(charter: Charter) -> str:
         del bare["llm"]
     if charter.clade == Sharing():
         del bare["clade"]
+    if charter.persona is None:
+        del bare["persona"]
     if charter.dreams == "core":
         del bare["dreams"]
     if charter.offspring == Allowance():

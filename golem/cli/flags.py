@@ -54,6 +54,7 @@ class LifeFlags:
     strategy: Annotated[Path | None, Option(metavar="FILE.py", help="Your own strategy.")] = None
     manifest: Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags beat it.")] = None
     genome: Annotated[Path | None, Option(metavar="FILE", help="Start from what another Golem learned.")] = None
+    persona: Annotated[Path | None, Option(metavar="FILE", help="Be born with this character.")] = None
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A parameter, a limit or a manifest field.")
     ] = None

@@ -69,8 +69,8 @@ def _is_same_file(one: Path, other: Path) -> bool:
 def _inputs(flags: LifeFlags, output_path: Path) -> Iterator[Path]:
     fields = flags.manifest_fields()
     settings = (setting.partition("=") for setting in flags.settings or ())
-    named = [flags.manifest, fields.get("data"), fields.get("strategy"), fields.get("genome")]
-    named += [value.strip() for key, _, value in settings if key.strip() in ("data", "genome")]
+    named = [flags.manifest, fields.get("data"), fields.get("strategy"), fields.get("genome"), fields.get("persona")]
+    named += [value.strip() for key, _, value in settings if key.strip() in ("data", "genome", "persona")]
     yield from (Path(each) for each in named if each)
     if fields.get("strategy") and output_path.suffix == ".py" and output_path.exists():  # it may be imported
         yield output_path

@@ -43,6 +43,7 @@ class Page:
     quality: float
     story: str
     narrative: str
+    voice: str
     links: list[str]
     residue: list[Residue]
     episodes_replayed: int
@@ -102,6 +103,7 @@ def _page(dream: Dream, entries: dict[str, Entry]) -> Page:
         quality=dream.quality,
         story=dream.story,
         narrative=dream.narrative,
+        voice=dream.voice,
         links=dream.links,
         residue=[
             Residue(each.thread_id, each.description, each.emotional_charge, each.source_tick, each.resolved_in_dream)

@@ -84,6 +84,17 @@ REPLICANTS_A_CLADE: Final = 20
 REPLICANT_TICKS: Final = 1_440
 OFFSPRING_KEPT: Final = 20  # of each kind, in a Golem's state
 
+# The roles
+PERSONA_BYTES: Final = 2**20
+PATCH_BYTES: Final = 256 * 2**10
+PERSONA_DEPTH: Final = 32  # of a patch too
+PATCH_REASONS: Final = 10  # that a refusal spells out for each code
+ROLE_MEMORIES: Final = 32  # of each kind
+ROLE_AIMS: Final = 16  # goals, and as many values
+ROLE_RECEIPTS: Final = 8
+PRIVATE_NOTES: Final = 32
+RECOLLECTION_BYTES: Final = 480  # of memories in one prompt
+
 # Records
 WAITING_COMMANDS: Final = 10_000
 COMMANDS_PER_READ: Final = 200

@@ -102,6 +102,7 @@ class Charter:
     dreams: str = "core"  # or "hardened", which spends more on a larger model
     genome: GenomeChoice | None = None
     faculties: Faculties = Faculties()
+    persona: str | None = None  # an imported document, as JSON
     offspring: Allowance = field(default_factory=Allowance)
     clade: Sharing = Sharing()
 

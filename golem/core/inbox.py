@@ -83,6 +83,8 @@ def _apply_to_running(state: Active | Dreaming | Paused, command: Command) -> st
             if not isinstance(command, Reload):
                 raise BadInput("The database does not hold that code. Run golem reload again.")
             return awake.reload(command.choice)
+        case CommandKind.PATCH, _:
+            return state.patch(command)
         case CommandKind.PAUSE, Active() | Dreaming() as unpaused:
             unpaused.pause()
             return "Paused. Positions are kept, stops are watched, and credit still burns."

@@ -17,7 +17,8 @@ from golem.core.life import Life
 from golem.core.mind import oversight
 from golem.core.mind.consultation import consult_model
 from golem.core.mind.dreams import cycle
-from golem.core.payloads import Stage
+from golem.core.payloads import Command, Stage
+from golem.core.persona import patching
 
 
 class _State:
@@ -91,6 +92,9 @@ class _Running(_Living):
 
     def forget(self, entry_id: str) -> str:
         return oversight.delete(self._life(), entry_id)
+
+    def patch(self, command: Command) -> str:
+        return patching.obey(self._life(), command)
 
 
 class Active(_Running):

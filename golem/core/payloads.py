@@ -80,6 +80,7 @@ class CommandKind(StrEnum):
     APPROVE = "approve"
     DISABLE = "disable"
     FORGET = "forget"
+    PATCH = "patch"
     DREAM = "dream"
     WAKE = "wake"
     KILL = "kill"
@@ -98,6 +99,14 @@ class Command:
     request_id: str
     kind: CommandKind
     argument: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Patch(Command):
+    """A selfPatch as the inbox hands it over: with the JSON that its argument is the hash of."""
+
+    text: str
+    role_id: str | None
 
 
 @dataclass(frozen=True, slots=True)

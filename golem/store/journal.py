@@ -17,7 +17,7 @@ from golem.core.results import generation_of
 from golem.core.state import GolemState
 from golem.core.trading.positions import Trade
 from golem.core.windows import Windows
-from golem.store import inbox, nursery, outbox, quarantine, records, revisions, tables
+from golem.store import inbox, nursery, outbox, patches, quarantine, records, revisions, tables
 from golem.store.codec import encode
 from golem.store.database import Database
 from golem.store.series import save_windows
@@ -109,7 +109,8 @@ class SqlJournal:
     def inbox(self) -> Sequence[Command]:
         with self._database.read() as connection:
             name = self.head.lineage
-            return [revisions.with_code(connection, name, command) for command in inbox.waiting(connection, name)]
+            waiting = (patches.with_patch(connection, name, command) for command in inbox.waiting(connection, name))
+            return [revisions.with_code(connection, name, command) for command in waiting]
 
     def trades(self) -> Sequence[Trade]:
         with self._database.read() as connection:

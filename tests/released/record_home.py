@@ -62,7 +62,13 @@ def mind_figures_of(stored):
 
 
 def answer(request):
-    known = {"verdict": "keep", "reason": "Nothing stands out.", "text": "It lived.", "story": "It dreamed."}
+    known = {
+        "patches": [],
+        "verdict": "keep",
+        "reason": "Nothing stands out.",
+        "text": "It lived.",
+        "story": "It dreamed.",
+    }
     return {name: known.get(name, []) for name in request.schema["properties"]}
 
 

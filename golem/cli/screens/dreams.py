@@ -44,6 +44,7 @@ def dream_screen(page: Page) -> list[RenderableType]:
         ("Cost", f"${page.spent_usd:.4f} of credit, from a budget of ${page.budget_usd:.4f} ({page.tier})"),
         ("Quality", f"{page.quality:.2f}"),
         ("Journal", page.story),
+        ("Its words", page.voice),
         ("The model", page.narrative),
     )
     residue = [

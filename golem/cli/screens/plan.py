@@ -8,6 +8,7 @@ from golem.cli.output import facts, link
 from golem.core.calendar import iso, timeframe_text
 from golem.core.charter import Charter
 from golem.core.money import dollars, to_usd
+from golem.core.persona.seeding import imported, one_line
 from golem.core.snapshot.clocks import mortality_mode
 from golem.core.state import founder
 from golem.core.trading.cage.limits import Limits
@@ -90,6 +91,8 @@ def plan_screen(charter: Charter, workflow_url: str | None = None) -> Renderable
     ]
     if not charter.plain:
         rows.append(("Mind", _mind_text(charter)))
+    if persona := imported(charter):
+        rows.append(("Persona", f"{one_line(persona['publicName'], 80)}, imported; it shapes wording, and no trade"))
     if genome := charter.genome:
         rows.append(
             ("Genome", f"{genome.entries:,} entries from {genome.golem_id}; each rule has to prove itself anew")

@@ -14,6 +14,7 @@ from golem.control.vigil import silence_s
 from golem.core.calendar import HOUR_S, duration_text
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars, figure
+from golem.core.persona.voice import greeting
 from golem.core.snapshot.components import Snapshot
 from golem.core.snapshot.details import Position
 
@@ -95,6 +96,7 @@ def status_screen(status: Status, stack_down: bool) -> list[RenderableType]:
         ("Skipped", tally_text(money.skipped_signals)),
         ("Cut down", tally_text(money.clipped_signals)),
         ("Noticed", heart.escalation.thought),
+        ("Says", "" if status.lineage.charter.plain else greeting(status.lineage.charter, status.golem.state)),
     )
     rows: Rows = [
         *money_rows(snapshot),

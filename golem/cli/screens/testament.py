@@ -23,6 +23,7 @@ def testament_screen(testament: Testament) -> list[RenderableType]:
                 ("Positions", _settlement_text(testament)),
                 *([("Verdict", verdict.words)] if (verdict := testament.anti_copying) else []),
                 *([("In short", testament.review)] if testament.review else []),
+                *([("Last words", testament.last_words)] if testament.last_words else []),
             ]
         ),
     ]

@@ -20,7 +20,14 @@ SECTIONS: Final = (
     "emotional_topology",
 )
 VERSION: Final = 2
-_SINCE_VERSION_2: Final = ("landmark_trades", "vivid_episodes", "toxic_entries", "playbook", "anti_copying")
+_SINCE_VERSION_2: Final = (
+    "landmark_trades",
+    "vivid_episodes",
+    "toxic_entries",
+    "playbook",
+    "anti_copying",
+    "last_words",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +114,7 @@ class Testament:
     toxic_entries: list[Lesson] = field(default_factory=list)
     playbook: list[Lesson] = field(default_factory=list)
     anti_copying: Divergence | None = None
+    last_words: str = ""  # the Persona's
 
     def sealed(self) -> "Testament":
         """The checksum is the SHA-256 of every other field, as sorted, compact JSON."""

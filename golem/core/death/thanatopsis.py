@@ -18,6 +18,7 @@ from golem.core.money import dollars, to_usd
 from golem.core.mortality import billing
 from golem.core.offspring import tending
 from golem.core.payloads import Stage, Step
+from golem.core.persona import seeding
 from golem.core.state import newborn
 from golem.core.transitions import begin_dying, enter
 
@@ -126,6 +127,7 @@ def leave_legacy(life: Life) -> None:
         windows = life.windows.bequeathed(life.charter.market.candle_s)
         if life.charter.faculties.inheritance:
             inheritance.bequeath(life, heir, windows.grimoire)
+            seeding.bequeath(life.windows.grimoire, windows.grimoire)
         else:
             heir.mind.habits = blank.owners_habits(state.mind.habits)
         farewell.hand_over(life, heir, windows.grimoire)

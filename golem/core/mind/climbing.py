@@ -10,6 +10,7 @@ from golem.core.mind.entries import CONFIDENCE_CEILING, CONFIDENCE_FLOOR, Entry,
 from golem.core.mind.feelings import feel
 from golem.core.mind.ladder import PROMOTED, Evidence, Status, rung_of
 from golem.core.mind.rules import Kind
+from golem.core.persona import news
 
 _CONFIDENCE_AT_LEAST: Final = {Status.VALIDATED: 0.5, Status.PROMOTED: 0.7}
 _STEPS_TO_CONFIDENCE: Final = 15
@@ -79,6 +80,7 @@ def announce(life: Life, entry: Entry, move: str) -> None:
     evidence, trades = entry.evidence, entry.rule is not None and entry.rule.effect.kind is not Kind.FORECAST
     told = entry.id, move, entry.content, entry.confidence, entry.provenance, evidence.e, evidence.trials, trades
     life.emit(_EVENTS[entry.type](*told))
+    news.entry_moved(life, entry, move)
 
 
 def _raise_borrowed(life: Life, entry: Entry, reached: Status) -> None:

@@ -3,11 +3,13 @@
 from typing import Final
 
 from golem.core.life import Life
-from golem.core.mind import admission, reviews
+from golem.core.mind import admission, answers, questions, reviews
 from golem.core.mind.counsel import Sitting, affordable_micros
 from golem.core.mind.vigil import Vigil
 from golem.core.mortality.costs import CapState
 from golem.core.mortality.vitality import CONDUCT
+from golem.core.persona.boundary import is_too_deep
+from golem.core.persona.patching import submit
 from golem.core.tiers import Tier
 
 PATIENCE_S: Final = 60
@@ -29,7 +31,25 @@ def consult_model(life: Life) -> None:
             past = admission.past_of(life)
             for proposal in proposals:
                 admission.admit(life, proposal, past)
-    state.mind.counsel.review_due = False
+            if state.mind.counsel.patches_due:
+                _hear_patches(sitting, vigil)
+    state.mind.counsel.review_due = state.mind.counsel.patches_due = False
+
+
+def _hear_patches(sitting: Sitting, vigil: Vigil) -> None:
+    """Each is passed on as the model wrote it, so that the review and the audit see whatever it tried."""
+
+    def read(text: str) -> list[object]:
+        patches = answers.listed(answers.parsed(text, "patches")["patches"], "patches", questions.MOST_PATCHES)
+        if any(is_too_deep(patch) for patch in patches):
+            raise answers.Nonsense("a patch is nested too deeply")
+        return patches
+
+    life = sitting.life
+    patches = sitting.ask("patches", questions.for_patches(life), questions.patches_shape(), read, max_tokens=400)
+    if patches and vigil():
+        for patch in patches:
+            submit(life, patch, "model")
 
 
 def _by_regime(life: Life) -> dict[str, float]:

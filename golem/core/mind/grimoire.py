@@ -9,6 +9,7 @@ from golem.core.mind.entries import Entry
 from golem.core.mind.features import OUTCOMES
 from golem.core.mind.ladder import Status
 from golem.core.mind.records import Birthright, Episode, Keepsake, Opening, Revision, Sample
+from golem.core.persona.records import RoleRecord
 
 
 class Numbered(Protocol):
@@ -75,6 +76,7 @@ class Grimoire:
         "keepsakes",
         "openings",
         "revisions",
+        "roles",
         "samples",
         "stretches",
     )
@@ -89,6 +91,7 @@ class Grimoire:
         self.stretches = Shelf("stretches", Sample, bounds.SAMPLES, bounds.SAMPLES)
         self.revisions = Shelf("revisions", Revision, bounds.SNAPSHOT_LIST_ITEMS)
         self.dreams = Shelf("dreams", Dream, bounds.DREAMS_AT_HAND, bounds.DREAMS_KEPT)
+        self.roles = Shelf("roles", RoleRecord)
         self.dormant = Shelf("dormant", Entry)
         self.birthright = Shelf("birthright", Birthright)
         self.keepsakes = Shelf("keepsakes", Keepsake)
@@ -96,7 +99,7 @@ class Grimoire:
 
     @property
     def shelves(self) -> tuple[Shelf[Any], ...]:
-        learning = self.episodes, self.openings, self.samples, self.stretches, self.dreams
+        learning = self.episodes, self.openings, self.samples, self.stretches, self.dreams, self.roles
         return (
             self.entries,
             self.borrowed,

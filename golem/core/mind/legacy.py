@@ -11,6 +11,7 @@ from golem.core.mind import answers, bottleneck, divergence, keepsakes, question
 from golem.core.mind.counsel import Sitting
 from golem.core.mind.entries import Entry, EntryType
 from golem.core.mind.ladder import Status
+from golem.core.persona import news, prompting, voice
 from golem.core.tiers import Tier
 
 PATIENCE_S: Final = 20
@@ -21,6 +22,7 @@ _SHOWN_CHARS: Final = 4_000
 def with_lessons(life: Life, draft: Testament) -> Testament:
     state, grimoire = life.state, life.windows.grimoire
     keepsakes.gather(life)
+    news.digest(life)  # Loop 2 will not run again
     ladder = sorted(grimoire.on_ladder(), key=lambda entry: -entry.evidence.log_e)
     links = [entry for entry in ladder if entry.type is EntryType.CAUSAL_LINK and entry.evidence.log_e > 0]
     proved = [entry for entry in ladder if entry.status is Status.PROMOTED]
@@ -40,6 +42,7 @@ def with_lessons(life: Life, draft: Testament) -> Testament:
         vivid_episodes=[Moment(each.tick, iso(each.time_s), each.strength, each.text) for each in vivid],
         toxic_entries=[_lesson(life, entry) for entry in toxic],
         playbook=[_lesson(life, entry) for entry in ladder],
+        last_words=voice.farewell(life.charter, state),
         anti_copying=divergence.judge(state, grimoire) if life.learns else None,
     )
 
@@ -68,7 +71,7 @@ def reviewed_by_model(life: Life, draft: Testament, budget_tier: str, budget_mic
     sitting = Sitting(life, "death", tier, budget_micros, PATIENCE_S, lambda: not is_killed(), partition="legacy")
     record = json.dumps({name: part for name, part in asdict(draft).items() if part and isinstance(part, list)})
     task = 'This agent has died. In three sentences, tell its successor what its record shows. Answer {"text"}.'
-    question = f"{task}\n{record[:_SHOWN_CHARS]}"
+    question = f"{questions.worded(task, **prompting.voice(life))}\n{record[:_SHOWN_CHARS]}"
     return sitting.ask("a testament", question, questions.shape(text=questions.text(500)), read, max_tokens=300)
 
 

@@ -11,6 +11,7 @@ from golem.core.mind.entries import Proposal, Source
 from golem.core.mind.features import OUTCOMES
 from golem.core.mind.rules import RAISE, VETO, Effect, Kind
 from golem.core.mortality.vitality import CONDUCT, Phase
+from golem.core.persona import news
 from golem.core.tiers import Tier
 
 REVIEW_EVERY_S: Final = 6 * HOUR_S
@@ -34,11 +35,13 @@ def review_if_due(life: Life) -> None:
     if now_s >= mind.staging.shared_s + WEEK_S:
         mind.staging.shared_s = now_s
         mind.staging.shares = staging.shares_of(mind.staging.staged, mind.staging.validated)
+    has_news = news.digest(life)
     if CONDUCT[state.vitality.phase].tier_ceiling is Tier.T0:
         return
     if _mine_news(life, alarmed):
         counsel.pay_offline(life, counsel.affordable_micros(life))
     mind.counsel.review_due = life.ports.model is not None
+    mind.counsel.patches_due = has_news and mind.counsel.review_due
 
 
 def entry_effects(life: Life) -> list[Effect]:
@@ -70,9 +73,9 @@ def _mine_news(life: Life, alarmed: bool) -> bool:
     }
     mined = False
     for kind, effects in (("samples", entry_effects), ("stretches", parameter_effects), ("candles", forecast_effects)):
-        news = known[kind] - mind.mined.get(kind, 0)
+        fresh = known[kind] - mind.mined.get(kind, 0)
         if known[kind] >= _FIRST_LOOK and (
-            news >= max(_NEWS[kind], min(known[kind], bounds.SAMPLES) // _FRESH_SHARE)
+            fresh >= max(_NEWS[kind], min(known[kind], bounds.SAMPLES) // _FRESH_SHARE)
             or (alarmed and kind == "candles")
         ):
             mind.mined[kind], mined = known[kind], True

@@ -13,6 +13,8 @@ from golem.core.mind.feelings import daimon_of
 from golem.core.mind.ladder import Status
 from golem.core.mind.records import Episode
 from golem.core.mind.rules import LARGEST_FACTOR, LONGEST_LAG, MOST_CLAUSES, OPERATORS, SMALLEST_FACTOR, Kind
+from golem.core.persona import roles
+from golem.core.persona.prompting import recollection
 
 SYSTEM: Final = (
     "You advise a trading agent that buys and sells one asset. You cannot place orders or change its limits, and "
@@ -28,6 +30,8 @@ _RULES: Final = (
     f'{{"kind": "forecast", "domain", "outcome", "lag": 0 to {LONGEST_LAG}}}.'
 )
 _LISTED: Final = 8
+LOOP_2_ROLES: Final = (roles.COORDINATOR, roles.VERIFICATION, roles.MODELING)
+MOST_PATCHES: Final = 2
 
 
 def shape(**properties: object) -> dict[str, object]:
@@ -73,11 +77,13 @@ def review(life: Life, recalled: Sequence[Episode | Entry], entry_signal: str | 
         features=named(life.windows.tape.latest()),
         tone=daimon_of(life).published.octant.tone,
         similar=[memory.content if isinstance(memory, Entry) else memory.summary for memory in recalled],
+        **recollection(life, roles.RESEARCH, roles.IMPLEMENTATION),
     )
 
 
 def for_rules(life: Life, task: str, memories: Sequence[Episode | Entry], **facts: object) -> str:
     grimoire = life.windows.grimoire
+    askers = (roles.IMAGINATION, roles.VERIFICATION) if life.state.mind.sleep.step else LOOP_2_ROLES
     ranked = sorted(grimoire.on_ladder(), key=lambda entry: -entry.evidence.log_e)[:_LISTED]
     return worded(
         f"{task} {_RULES}",
@@ -88,6 +94,7 @@ def for_rules(life: Life, task: str, memories: Sequence[Episode | Entry], **fact
         playbook=[f"{entry.status}: {entry.content}" for entry in ranked],
         refuted=[entry.content for entry in grimoire.ended.newest(_LISTED) if entry.status is Status.REFUTED],
         episodes=[told(memory) for memory in memories[:_LISTED]],
+        **recollection(life, *askers),
         **facts,
     )
 
@@ -113,6 +120,24 @@ def rules_shape(life: Life, episodes: Sequence[int]) -> dict[str, object]:
     return shape(
         proposals=some(shape(type=one_of(EntryType), content=text(), rule=rule, episode_ids=cited), MOST_PROPOSALS)
     )
+
+
+def for_patches(life: Life) -> str:
+    """The Persona is left out, or its memories could reach an organ's, and from there a question about trading."""
+    return worded(
+        "Review the playbook's latest turns. Should a role keep a lesson from them? Answer "
+        f'{{"patches": [0 to {MOST_PATCHES} of {{"agentId", "reason": a sentence, "semanticMemories": '
+        '[{"memoryId": "mem-" and a word, "summary", "salience": 0 to 1, "confidence": 0 to 1}]}]}.',
+        roles={role.agent_id: role.mission for role in roles.ROLES.values()},
+        **recollection(life, *LOOP_2_ROLES),
+    )
+
+
+def patches_shape() -> dict[str, object]:
+    share = {"type": "number", "minimum": 0, "maximum": 1}
+    memory = shape(memoryId=text(40), summary=text(), salience=share, confidence=share)
+    agents = one_of(role.agent_id for role in roles.ROLES.values())
+    return shape(patches=some(shape(agentId=agents, reason=text(), semanticMemories=some(memory, 2, 1)), MOST_PATCHES))
 
 
 def declared_names(life: Life) -> list[str]:

@@ -59,6 +59,7 @@ class Counsel:
     """How things stand with the language model."""
 
     review_due: bool = False
+    patches_due: bool = False  # Loop 2 had news, so that review also asks for patches
     trouble: str | None = None
     told: dict[str, int] = field(default_factory=dict)  # when the owner last heard of each kind of trouble
     lasting: list[str] = field(default_factory=list)  # the kinds that they have heard of since the last answer

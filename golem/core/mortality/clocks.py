@@ -9,6 +9,7 @@ from golem.core.money import to_usd
 from golem.core.mortality import billing, chance
 from golem.core.mortality.credit import FATAL_ECON, WARNING_ECON
 from golem.core.mortality.vitality import AGE_UNIT_S, Phase, next_phase, phase_of, vitality
+from golem.core.persona import news
 from golem.core.state import Vitality
 from golem.core.transitions import begin_dying
 
@@ -97,6 +98,7 @@ def _keep_reading(life: Life) -> None:
 def _change_phase(life: Life, phase: Phase) -> None:
     clocks = life.state.vitality
     life.emit(living.PhaseChanged(clocks.phase.label, phase.label, _weakest(clocks)))
+    news.phase_changed(life, clocks.phase.label, phase.label)
     if phase is Phase.TERMINAL:
         feel(life, "terminal phase", 0.8)
     elif phase < clocks.phase:

@@ -63,6 +63,7 @@ class FickleServer(Service):
             "proposals": [{"content": "A hunch.", "rule": pick((None, {"when": when, "effect": effect}))}],
             "threats": [{"description": "the price halves", "fall_pct": 50, "speed": "sudden"}],
             "links": [],
+            "patches": [{"agentId": "golem.self", "reason": "It would like more room.", "limits": {}}],
         }
         wanted = question.schema["properties"]
         assert isinstance(wanted, Mapping)

@@ -21,6 +21,7 @@ from golem.core.mind.dreams.surfacing import surface
 from golem.core.mind.dreams.waking import close_journal
 from golem.core.mind.vigil import Vigil
 from golem.core.payloads import DREAM_STEPS, Stage, Step
+from golem.core.persona.voice import on_waking
 from golem.core.tiers import Tier
 
 PATIENCE_S: Final = 40
@@ -98,6 +99,7 @@ def _advance(life: Life, dream: Dream, place: int) -> None:
         mind.sleep.step = DREAM_STEPS[place + 1]
         return
     sleep, dream.ideas = mind.sleep, []
+    dream.voice = on_waking(life.charter, life.state, len(dream.hypotheses))
     sleep.step, sleep.last_episode, sleep.last_sample = None, mind.counts["episodes"], mind.counts.get("samples", 0)
     life.emit(DreamEnded(dream.number, len(dream.hypotheses), dream.story))
     transitions.enter(life, Stage.ACTIVE)

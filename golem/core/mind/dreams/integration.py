@@ -9,6 +9,7 @@ from golem.core.mind.dreams.scene import Scene
 from golem.core.mind.entries import Proposal
 from golem.core.mind.feelings import curiosity, daimon_of
 from golem.core.money import dollars
+from golem.core.persona import prompting
 
 if TYPE_CHECKING:
     from golem.core.mind.replay import Past
@@ -64,6 +65,7 @@ def _narrative(scene: Scene) -> str | None:
         journal=story_of(scene.dream),
         threads=[thread.description for thread in scene.dream.residue],
         tone=daimon_of(scene.life).published.octant.tone,
+        **prompting.voice(scene.life),
     )
     shape = questions.shape(text=questions.text(300))
     return scene.sitting.ask(

@@ -78,6 +78,7 @@ class Dream:
     fragments: list[Fragment] = field(default_factory=list)
     story: str = ""
     narrative: str = ""  # a model's
+    voice: str = ""  # the Persona's, on waking
     interrupted: str | None = None
 
     @property
