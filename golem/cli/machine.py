@@ -17,7 +17,7 @@ def up(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Start Temporal and a worker, and keep them running."""
+    """Start Temporal, a worker and Styx, and keep them running."""
     from golem.cli import stack
 
     stack.up_detached(as_json) if detach else stack.up_here(as_json)

@@ -23,6 +23,7 @@ from golem.cli import (
     safekeeping,
     spawning,
     steering,
+    styx,
     tuning,
 )
 from golem.core.errors import BadInput, GolemError
@@ -48,6 +49,7 @@ for group in (
     spawning,
     steering,
     machine,
+    styx,
     safekeeping,
     proving,
     calibrating,

@@ -7,10 +7,10 @@ from golem.cli import output
 from golem.cli.running import stop_requests, supervising, warn_of_unwatched
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
-from golem.control.stack import launch, supervisor
+from golem.control.stack import launch, styx_home, supervisor
 from golem.control.stack.processes import is_alive
 from golem.control.stack.temporal_cli import ensure_cli
-from golem.core.errors import GolemError
+from golem.core.errors import BadInput, GolemError
 
 TEND_EVERY_S = 0.5
 
@@ -61,8 +61,19 @@ def down(as_json: bool) -> None:
 def _announce(settings: Settings, as_json: bool) -> None:
     addresses = supervisor.addresses_of(settings)
     temporal, ui = (addresses.temporal, addresses.temporal_ui) if addresses else (None, None)
-    if as_json:  # there is no HTTP server, and so no address or token for one
-        output.show_json({"api": None, "temporal": temporal, "temporal_ui": ui, "owner_token": None})
+    styx = _styx_url(settings)
+    if as_json:  # there is no owner's API, and so no address or token for one
+        output.show_json({"api": None, "temporal": temporal, "temporal_ui": ui, "owner_token": None, "styx": styx})
         return
-    rows = (("Temporal", temporal), ("Web UI", ui), ("Home", str(settings.home)), ("Next", "golem create --name alice"))
-    output.show(output.facts((label, value) for label, value in rows if value))
+    rows = (("Temporal", temporal), ("Web UI", ui), ("Styx", styx), ("Home", str(settings.home)))
+    output.show(
+        output.facts([*((label, value) for label, value in rows if value), ("Next", "golem create --name alice")])
+    )
+
+
+def _styx_url(settings: Settings) -> str | None:
+    try:
+        return styx_home.url_in_use(settings)
+    except BadInput as wrong:  # the stack must still come up, to watch positions
+        output.note(f"{wrong} Golems go on without Styx.")
+        return None

@@ -6,12 +6,13 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final, Literal
+from urllib.parse import urlsplit
 
 from golem.control import inspection
 from golem.control.cluster import Cluster
 from golem.control.home import folder, open_database
 from golem.control.settings import Settings
-from golem.control.stack.processes import find_server
+from golem.control.stack.processes import LOOPBACK, find_server
 from golem.control.stack.temporal_cli import find_cli
 from golem.control.vigil import is_stack_down, silence_s
 from golem.core.calendar import duration_text
@@ -132,6 +133,31 @@ def _index(settings: Settings) -> Verdict:
     return "ok", "the Qdrant server answers"
 
 
+def _styx(settings: Settings) -> Verdict:
+    from golem.control import styx_access, styx_hosting  # slow to import
+    from golem.styx.errors import StyxUnavailable
+    from golem.styx.service.schema import newest_format
+
+    if settings.styx == "off":
+        return "ok", "off"
+    if (joined := settings.joined_styx) and (owner := styx_access.owner_client(settings)):
+        try:
+            peers = owner.peers()
+        except StyxUnavailable as failure:
+            return "problem", f"{failure} Check GOLEM_STYX_URL and GOLEM_STYX_TOKEN. Golems go on without it."
+        detail = f"{joined[0]} accepts the token, and lists {len(peers)} of your Golems"
+        if joined[0].startswith("http:") and urlsplit(joined[0]).hostname not in ("localhost", LOOPBACK, "::1"):
+            return "note", f"{detail}. The token travels unencrypted: use https."
+        return "ok", detail
+    if settings.styx_token:
+        return "note", "GOLEM_STYX_TOKEN is ignored without GOLEM_STYX_URL, so this home uses its own"
+    if not styx_hosting.has_data(settings):
+        return "ok", "this home's own, which starts when it is first needed"
+    database = styx_hosting.open_river(settings).database
+    database.close()
+    return "ok", f"this home's own: {database.label}, format {newest_format()}"
+
+
 _CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
     "home": _home,
     "database": _database,
@@ -140,4 +166,5 @@ _CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
     "golems": _golems,
     "model": _model,
     "index": _index,
+    "styx": _styx,
 }

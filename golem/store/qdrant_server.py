@@ -62,11 +62,14 @@ class QdrantServer:
         """Raises QdrantUnavailable, with the cause. It writes nothing."""
         self._within(REQUEST_S, lambda client: client.collection_exists(COLLECTION))
 
-    @cached_property
-    def _client(self) -> "QdrantClient":
+    def connect(self, timeout_s: int) -> "QdrantClient":
         from qdrant_client import QdrantClient  # slow to import
 
-        return QdrantClient(self._url, api_key=self._api_key, timeout=REQUEST_S, check_compatibility=False)
+        return QdrantClient(self._url, api_key=self._api_key, timeout=timeout_s, check_compatibility=False)
+
+    @cached_property
+    def _client(self) -> "QdrantClient":
+        return self.connect(REQUEST_S)
 
     def _within(self, patience_s: float, work: "Callable[[QdrantClient], _T]") -> _T:
         """On a thread, since a timeout for each read would wait for ever on a server that drips."""

@@ -64,7 +64,6 @@ class Request(BaseModel):
         hide_input_in_errors=True,
         validate_by_name=True,
         serialize_by_alias=True,
-        defer_build=True,
     )
 
 

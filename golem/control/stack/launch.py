@@ -1,4 +1,4 @@
-"""Starting and stopping the stack's two processes."""
+"""Starting and stopping the stack's processes."""
 
 import os
 import socket
@@ -33,7 +33,12 @@ def last_words(settings: Settings, name: str) -> str:
 
 
 def spawn(
-    settings: Settings, name: str, command: Sequence[str], detached: bool = False, only: Mapping[str, str] | None = None
+    settings: Settings,
+    name: str,
+    command: Sequence[str],
+    detached: bool = False,
+    only: Mapping[str, str] | None = None,
+    sockets: Sequence[int] = (),
 ) -> psutil.Process:
     """`only` replaces the GOLEM_ variables that the process would inherit."""
     inherited = {name: value for name, value in os.environ.items() if only is None or not name.startswith("GOLEM_")}
@@ -46,6 +51,7 @@ def spawn(
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
+            pass_fds=sockets,
             env={**inherited, **(only or {}), "GOLEM_HOME": str(settings.home)},
             # A terminal sends Ctrl-C to its whole group, which would stop Temporal under the worker's feet.
             start_new_session=detached or os.isatty(0),

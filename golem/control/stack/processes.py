@@ -9,6 +9,7 @@ from typing import Final
 import psutil
 
 LOOPBACK: Final = "127.0.0.1"
+STYX_MODULE: Final = "golem.control.styx_hosting"
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,10 @@ def find_worker(home: Path) -> LocalWorker | None:
         if words[-5:-1] == ["-m", "worker", "--stack", str(home)]:
             return LocalWorker(process, words[-1])
     return None
+
+
+def find_styx(home: Path) -> psutil.Process | None:
+    return next((process for process, words in _command_lines() if words[-3:-1] == [STYX_MODULE, str(home)]), None)
 
 
 def is_alive(process: psutil.Process) -> bool:

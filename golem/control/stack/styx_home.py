@@ -3,10 +3,15 @@
 import os
 import secrets
 from contextlib import suppress
-from pathlib import Path
+from typing import Literal
+
+import psutil
 
 from golem.control.home import folder
 from golem.control.settings import Settings
+from golem.control.stack.processes import is_alive
+
+Notice = Literal["door", "serving"]  # the supervisor holds the port; Styx itself answers there
 
 
 def owner_token(settings: Settings) -> str:
@@ -22,11 +27,32 @@ def owner_token(settings: Settings) -> str:
     return file.read_text().strip()
 
 
-def address_file(settings: Settings) -> Path:
-    return folder(settings, "run") / "styx.address"
+def post(settings: Settings, notice: Notice, url: str) -> None:
+    file = folder(settings, "run") / f"styx.{notice}"
+    draft = file.with_name(f"{file.name}.draft")
+    draft.write_text(f"{url} {os.getpid()} {psutil.Process().create_time()}")
+    draft.replace(file)
+
+
+def take_down(settings: Settings, notice: Notice) -> None:
+    (folder(settings, "run") / f"styx.{notice}").unlink(missing_ok=True)
+
+
+def posted(settings: Settings, notice: Notice) -> str | None:
+    """The URL, while whoever posted it lives. After that the port may be anyone's, and no token must go there."""
+    with suppress(OSError, ValueError, psutil.Error):
+        url, pid, created = (settings.home / "run" / f"styx.{notice}").read_text().split()
+        process = psutil.Process(int(pid))
+        if is_alive(process) and abs(process.create_time() - float(created)) < 2:
+            return url
+    return None
 
 
 def embedded_url(settings: Settings) -> str | None:
-    with suppress(OSError):
-        return address_file(settings).read_text()
-    return None
+    return posted(settings, "serving") or posted(settings, "door")
+
+
+def url_in_use(settings: Settings) -> str | None:
+    if settings.styx == "off":
+        return None
+    return joined[0] if (joined := settings.joined_styx) else embedded_url(settings)

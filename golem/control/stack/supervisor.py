@@ -16,7 +16,8 @@ from filelock import FileLock, Timeout
 from golem.control.home import folder
 from golem.control.settings import Settings
 from golem.control.stack import launch
-from golem.control.stack.processes import LocalWorker, Server, find_server, find_worker, is_alive
+from golem.control.stack.processes import LocalWorker, Server, find_server, find_styx, find_worker, is_alive
+from golem.control.stack.styx_door import StyxDoor
 from golem.control.stack.temporal_cli import ensure_cli
 from golem.core.errors import ClusterUnavailable, GolemError
 from golem.core.payloads import life_workflow_id
@@ -96,6 +97,7 @@ class Supervisor:
         self._presence.take()
         self._server: Server | None = None
         self._worker: LocalWorker | None = None
+        self._styx = StyxDoor(settings, say)
         self._starts: dict[str, list[float]] = {"temporal": [], "worker": []}
 
     @property
@@ -107,6 +109,7 @@ class Supervisor:
         if not self._role.take():
             return
         settings = self._settings
+        self._styx.tend()
         if not settings.temporal_address and not (self._server and is_alive(self._server.process)):
             if found := find_server(settings.home):
                 self._server = found
@@ -140,6 +143,7 @@ class Supervisor:
         stopping = self._role.is_mine and (heir is None or heir.pid == os.getpid())
         if stopping:
             _stop_processes(self._settings)
+        self._styx.close()
         self._role.give_up()
         self._presence.abolish()
         return stopping
@@ -183,7 +187,7 @@ def bring_down(settings: Settings) -> bool:
     in_charge = Role(settings, "supervisor").holder()
     # The one in charge goes last, or another would take over and start everything again.
     holders = sorted({holder for role in roles if (holder := role.holder())}, key=lambda holder: holder == in_charge)
-    running = bool(holders or find_worker(settings.home) or find_server(settings.home))
+    running = bool(holders or find_worker(settings.home) or find_server(settings.home) or find_styx(settings.home))
     for holder in holders:
         launch.stop(holder, WORKER_STOP_S + SERVER_STOP_S + 10)
     for keeper in keepers:
@@ -195,5 +199,7 @@ def bring_down(settings: Settings) -> bool:
 def _stop_processes(settings: Settings) -> None:
     if worker := find_worker(settings.home):
         launch.stop(worker.process, WORKER_STOP_S)
+    if styx := find_styx(settings.home):
+        launch.stop(styx, SERVER_STOP_S)
     if server := find_server(settings.home):
         launch.stop(server.process, SERVER_STOP_S)

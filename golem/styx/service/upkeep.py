@@ -47,6 +47,12 @@ class Upkeep:
                 lethe.publish(river, meanings, waiting)
 
 
+def holds_entries(river: River) -> bool:
+    with river.database.read() as connection:
+        tried = (tables.entries, tables.lethe_entries)
+        return any(connection.scalar(select(table.c.key).limit(1)) for table in tried)
+
+
 def forget(river: River) -> None:
     now_s, entries, published = river.now_s, tables.entries, tables.lethe_entries
     newest = select(published.c.key).order_by(published.c.created_s.desc()).limit(limits.LETHE_ENTRIES)
