@@ -30,7 +30,7 @@ LEAST_DAYS: Final = 2 * BLOCK_DAYS
 _OF_A_FILE: Final = frozenset(("columns", "date_order", "decimal", "skip_bad_rows", "start", "end"))
 _NOT_TO_SET: Final = frozenset(
     ("data", "market", "seed", "immortal", "strict_mortality", "auto_respawn", "mode", "plain", "learning", "llm")
-)
+) | {"genome", "predecessor_id", "clade", "lethe"}  # knowledge from outside would blur what inheritance gives
 
 
 @dataclass(frozen=True, slots=True)
