@@ -4,6 +4,7 @@ Only a forecast has trials often enough. A rule about trades has one in 48 candl
 ever be inconclusive.
 """
 
+from itertools import accumulate
 from math import isnan
 from typing import Final
 
@@ -61,16 +62,16 @@ def spawn(life: Life) -> None:
 
 
 def _worth_testing(life: Life, tested: set[str]) -> Entry | None:
-    """The candidate that had most trials in a phage's span of late, if that was enough. How they went plays no part."""
+    """The busiest candidate on which a phage just ended would have reached a verdict. Those candles are no evidence."""
     tape, best, most = life.windows.tape, None, LEAST_TRIALS - 1
     span = life.charter.offspring.phage_ticks * life.state.heartbeat.interval_s // life.charter.market.candle_s
     rows = range(max(tape.first, tape.rows - span), tape.rows)
     for forecast in life.windows.grimoire.forecasts:
         entry = forecast.entry
         if entry.rule and entry.status.is_candidate and entry.id not in tested:
-            trials = sum(trial_at(tape, entry.rule, row) is not None for row in rows)
-            if trials > most:
-                best, most = entry, trials
+            trials = [right for row in rows if (right := trial_at(tape, entry.rule, row)) is not None]
+            if len(trials) > most and any(finding_of(wins, n - wins) for n, wins in enumerate(accumulate(trials), 1)):
+                best, most = entry, len(trials)
     return best
 
 
