@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from golem.core.money import dollars
 from golem.lab.experiment.findings import Contrast, Findings, MarketFindings
 from golem.lab.experiment.intervals import Interval
 from golem.lab.experiment.verdict import MEANINGS
+
+FEW_SEEDS: Final = 30
 
 
 class Table(NamedTuple):
@@ -27,6 +29,8 @@ def cautions(found: Findings) -> list[str]:
     said = ["The fixed edge was not run, so nothing here shows that the mind can learn with these settings."]
     if check := found.learning_check:
         said = [f"On the fixed edge, immortal less static before thinking costs is {ranged(check)} dollars."]
+    if len(found.seeds) < FEW_SEEDS and any(market.resampled == "seeds" for market in found.markets):
+        said.append(f"Intervals over only {len(found.seeds)} seeds are too narrow: they miss more than 5% of the time.")
     if faulted := found.faulted:
         said.append(f"The strategy failed in {len(faulted):,} runs, which count as they ended: {faulted[0].fault}")
     return said
