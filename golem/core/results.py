@@ -70,8 +70,8 @@ class Result:
     generations: list[Generation]
     digest: str
     ticks_per_second: float
-    replicants: Tally | None = None
-    phages: Tally | None = None
+    replicants: Tally | None = field(default=None, kw_only=True)
+    phages: Tally | None = field(default=None, kw_only=True)
     warnings: list[str] = field(default_factory=list, kw_only=True)  # about the genome that it started from
 
 
