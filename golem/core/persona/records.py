@@ -76,4 +76,4 @@ class RoleRecord:
     def memories(self) -> list[Memory]:
         """The most salient first, and of those the newest."""
         every = (*self.semantic, *self.episodic, *self.relationship)
-        return sorted(reversed(every), key=lambda memory: (-memory.salience, -memory.updated_s))
+        return sorted(every, key=lambda memory: (memory.salience, memory.updated_s))[::-1]

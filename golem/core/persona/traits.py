@@ -1,4 +1,4 @@
-"""The Persona's traits. Mean and plasticity come from the charter, and so are fixed at birth; activation follows mood."""
+"""The Persona's traits. Mean and plasticity come from the charter, so birth fixes them. Activation follows mood."""
 
 from dataclasses import dataclass
 from typing import Final
