@@ -6,6 +6,7 @@ from typing import Final
 from golem.control.inspection import EventReader, owners_event_types
 from golem.core.events import living, mind
 from golem.core.events.event import Event
+from golem.core.events.persona import PatchReviewed
 from golem.core.payloads import Stage
 from golem.store.database import Database
 
@@ -24,6 +25,8 @@ def _is_news(event: Event) -> bool:
     """A signal's order or cut has a line of its own, as do a dream's start and each idea that goes on trial."""
     if isinstance(event, living.StageEntered):
         return event.phase != Stage.DREAMING
+    if isinstance(event, PatchReviewed):  # an owner's has its answer, and Loop 2's repeats other lines
+        return event.author == "model"
     if isinstance(event, mind.Decided):
         return any(fired.standing == "advice" for fired in event.rules)
     if isinstance(event, mind.EntryMoved):
