@@ -92,7 +92,7 @@ def _alert(client: StyxClient, alert: Alert) -> None:
 
 
 def _back_up(database: Database, client: StyxClient, lineage: Lineage) -> None:
-    """As a genome, which holds what was learned without the episodes behind it, and which a new Golem can start from."""
+    """As a genome: what was learned, without the episodes behind it. A new Golem can start from one."""
     with database.read() as connection:
         state = lineages.golem(connection, client.golem_id).state
         grimoire = memories.load_grimoire(connection, client.golem_id, ("entries", "dormant"))
