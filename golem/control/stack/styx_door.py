@@ -23,7 +23,7 @@ class StyxDoor:
         self._settings, self._say = settings, say
         self._listener: socket.socket | None = None
         self._process: psutil.Process | None = None
-        self._port, self._rest_s, self._started_at = 0, 0.0, 0.0
+        self._port, self._rest_s, self._resting_until = 0, 0.0, 0.0
 
     def tend(self) -> None:
         settings = self._settings
@@ -31,21 +31,19 @@ class StyxDoor:
             return
         if self._process:
             self._say("Styx has stopped. It starts again when it is next needed.")
-            lasted = time.monotonic() - self._started_at > 2 * LONGEST_REST_S
-            self._process, self._rest_s = None, FIRST_REST_S if lasted else max(FIRST_REST_S, 2 * self._rest_s)
-            self._started_at = time.monotonic()
+            lasted = time.monotonic() - self._resting_until > LONGEST_REST_S
+            self._rest_s = FIRST_REST_S if lasted else min(LONGEST_REST_S, max(FIRST_REST_S, 2 * self._rest_s))
+            self._process, self._resting_until = None, time.monotonic() + self._rest_s
             self.close()  # which turns away whoever waits, or a Styx that cannot start would be tried for ever
         if self._listener is None:
             self._process = find_styx(settings.home)  # left by a supervisor that died
             if self._process is None:
                 with suppress(OSError):  # trading goes on without it
                     self._open()
-        elif time.monotonic() - self._started_at >= min(self._rest_s, LONGEST_REST_S):
-            if select.select([self._listener], [], [], 0)[0]:
-                number = self._listener.fileno()
-                command = [sys.executable, "-P", "-m", STYX_MODULE, str(settings.home), str(number)]
-                self._process = launch.spawn(settings, "styx", command, sockets=[number])
-                self._started_at = time.monotonic()
+        elif time.monotonic() >= self._resting_until and select.select([self._listener], [], [], 0)[0]:
+            number = self._listener.fileno()
+            command = [sys.executable, "-P", "-m", STYX_MODULE, str(settings.home), str(number)]
+            self._process = launch.spawn(settings, "styx", command, sockets=[number])
 
     def close(self) -> None:
         if self._listener:

@@ -1,6 +1,7 @@
 """Where a home keeps its own Styx: the folder, the owner's token, and the address while the stack is up."""
 
 import os
+import re
 import secrets
 from contextlib import suppress
 from typing import Literal
@@ -10,6 +11,7 @@ import psutil
 from golem.control.home import folder
 from golem.control.settings import Settings
 from golem.control.stack.processes import is_alive
+from golem.core.errors import BadInput
 
 Notice = Literal["door", "serving"]  # the supervisor holds the port; Styx itself answers there
 
@@ -20,11 +22,15 @@ def owner_token(settings: Settings) -> str:
     if not file.exists():
         draft = file.with_name(f"draft-{secrets.token_hex(8)}")
         draft.touch(mode=0o600)
-        draft.write_text(f"styx_owner_{secrets.token_urlsafe(32)}")
+        with draft.open("w") as opened:
+            print(f"styx_owner_{secrets.token_urlsafe(32)}", file=opened, flush=True)
+            os.fsync(opened)
         with suppress(FileExistsError):
             os.link(draft, file)
         draft.unlink()
-    return file.read_text().strip()
+    if not re.fullmatch(r"styx_owner_[\w-]{43}", token := file.read_text(errors="replace").strip(), re.ASCII):
+        raise BadInput(f"{file} is damaged. Run golem down and delete it: another is made, and nothing is lost.")
+    return token
 
 
 def post(settings: Settings, notice: Notice, url: str) -> None:

@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import re
 from collections import OrderedDict
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Final
 
 from starlette.concurrency import run_in_threadpool
@@ -94,20 +96,18 @@ async def _body(request: Request) -> bytes:
     except TimeoutError:
         raise StyxRefused(408, f"The body did not arrive in {limits.BODY_WAIT_S} s.") from None
     if body:
-        await run_in_threadpool(_check_nesting, body)
+        await run_in_threadpool(_check_json, body)
     return bytes(body)
 
 
-def _check_nesting(body: bytearray) -> None:
-    too_deep = StyxRefused(422, f"The body is nested more than {limits.BODY_DEPTH} deep.")
+def _check_json(body: bytearray) -> None:
+    """Nesting is counted before parsing, since the parser recurses."""
     try:
-        level = [json.loads(body.decode())]
-    except RecursionError:
-        raise too_deep from None
+        text = body.decode()
+        outside_strings = "".join(text.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+        steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", outside_strings))
+        if any(depth > limits.BODY_DEPTH for depth in accumulate(steps)):
+            raise StyxRefused(422, f"The body is nested more than {limits.BODY_DEPTH} deep.")
+        json.loads(text)
     except ValueError:
         raise StyxRefused(400, "The body is not JSON in UTF-8.") from None
-    for _ in range(limits.BODY_DEPTH):
-        nests = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
-        level = [inner for nest in nests for inner in nest]
-    if any(isinstance(each, dict | list) for each in level):
-        raise too_deep
