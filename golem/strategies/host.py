@@ -103,7 +103,7 @@ class Host:
     def features(self) -> dict[str, float]:
         return self._features
 
-    def fork(self, saved: str | None, values: Mapping[str, Value], through_s: int) -> "Host":
+    def fork(self, saved: str, values: Mapping[str, Value], through_s: int) -> "Host":
         fork = copy(self)
         fork._running, fork._saved, fork._values, fork._loaded_through_s = None, saved, values, through_s
         fork._changed, fork._is_fork, fork._moved_exits = False, True, None
@@ -119,7 +119,7 @@ class Host:
     def offshoot(
         self, label: str, template: str | None, saved: str | None, values: Mapping[str, Value], through_s: int
     ) -> "Host":
-        fork = self.fork(saved, values, through_s)
+        fork = self.fork(saved or "", values, through_s)
         fork._fork_label = label
         if template:
             fork._choice = StrategyChoice(template, {}, dict(values))

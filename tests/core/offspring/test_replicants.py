@@ -221,3 +221,16 @@ def test_the_advice_compares_sharpe_ratios_and_counts_samples_by_regime(own, hol
 def test_a_manifest_that_could_not_work_is_refused_with_its_cause(fields, told):
     with pytest.raises(BadInput, match=told):
         make_plan(fields if "market" in fields else {"to": "2024-01-02"} | fields)
+
+
+@pytest.mark.parametrize(("samples", "notes"), [(50, 1), (49, 0)])
+def test_a_better_template_becomes_a_note_if_it_had_enough_samples_and_never_a_rule(folder, samples, notes):
+    world = through(parent(folder, walk(9), **REPLICATING), 2)
+    swap = world.state.brood.running[1]
+    returns = (Moments(1_440, mean, 100) for mean in (2, 1, 0))
+    swap.progress = Progress(1_440, *returns, {"up": Moments(samples, 1, 1)}, Ending.HAYFLICK_LIMIT)
+    entries = list(through(world, 3).life.windows.grimoire.entries)
+    assert [(each.status, each.confidence, each.provenance) for each in entries] == [
+        ("noted", 0.3, "replicant")
+    ] * notes
+    assert all("trend-following" in entry.content for entry in entries)
