@@ -5,7 +5,7 @@ from typing import Final
 
 from golem.core.trading.declarations import Value
 
-PHAGES_A_DAY: Final = 0
+PHAGES_A_DAY: Final = 2
 
 
 @dataclass(frozen=True, slots=True)
