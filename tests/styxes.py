@@ -12,7 +12,7 @@ from golem.store.text_model import TextModelUnavailable
 from golem.styx import wire
 from golem.styx.client import OwnerClient
 from golem.styx.link import Link
-from golem.styx.service import accounts
+from golem.styx.service import accounts, tables
 from golem.styx.service.app import Styx
 from golem.styx.service.index import Index
 from golem.styx.service.river import River
@@ -21,6 +21,7 @@ from golem.styx.service.upkeep import Upkeep
 from golem.styx.service.vectors import Meanings
 
 PATIENCE_S = 30  # a busy machine must not look like a Styx that is down
+NIGHT_RULE = {"when": [{"feature": "hour_utc", "op": "<", "value": 5}], "effect": {"kind": "veto_entry"}}
 
 
 def no_model():
@@ -42,6 +43,12 @@ class WordCounts:
 
 def entry(id, content="Fees eat small gains.", **fields):
     return wire.NewEntry(id=id, content=content, **{"type": "insight", "confidence": 0.8, **fields})
+
+
+def stain(golem_id, **fields):
+    warnings = [wire.Lesson(content="Do not buy at night.", rule=NIGHT_RULE)]
+    usual = {"generation": 0, "cause": "stochastic", "died_s": 1_700_000_000, "warnings": warnings}
+    return wire.Bloodstain(golem_id=golem_id, **usual | fields)
 
 
 class LoopbackStyx:
@@ -78,6 +85,17 @@ class LoopbackStyx:
 
     def stop(self):
         self._running.close()
+
+    def empty(self):
+        with self.database.write() as connection:
+            for table in set(tables.metadata.tables.values()) - {tables.about}:
+                connection.execute(table.delete())
+        self.tokens.clear()
+        self._ahead_s += 60  # which fills every rate's bucket
+
+    def rows(self, table):
+        with self.database.read() as connection:
+            return connection.execute(tables.metadata.tables[f"styx_{table}"].select()).all()
 
     def clock(self):
         return (self._fixed_s or time.time()) + self._ahead_s
