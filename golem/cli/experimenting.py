@@ -57,7 +57,7 @@ def experiment(
 ) -> None:
     """Test whether mortal Golems that inherit beat an immortal one.
 
-    Five arms live the same markets, seed by seed. The defaults take about 20 minutes on two cores.
+    Five arms live the same markets, seed by seed. The defaults take 20 to 25 minutes on two cores.
     """
     from golem.cli import output, reporting
     from golem.cli.screens.experiment import experiment_screen

@@ -47,7 +47,7 @@ def _market(market: MarketFindings) -> Html:
         note(wording.extent(market)),
         tag("h3", "Differences in net PnL, in dollars ", tag("small", "the two in bold decide the verdict")),
         _forest(market.contrasts),
-        tag("h3", "Net equity, in dollars ", tag("small", "the mean over seeds")),
+        tag("h3", "Net equity, in dollars ", tag("small", "the mean over seeds; arms that agree overlap")),
         tag("div", *(tag("span", tag("i", "━", css=arm), arm) for arm in market.arms), css="legend"),
         tag("div", *map(_curves, market.windows, market.net_equity), css="plots"),
         tag("h3", "The arms"),
