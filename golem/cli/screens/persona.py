@@ -75,7 +75,7 @@ def _origin(portrait: Json) -> str:
 
 def _kept(agent: Json, title: str) -> list[RenderableType]:
     def mark(item: Json) -> str:
-        return " (imported)" * item["imported"]
+        return " (imported)" if item["imported"] else ""
 
     memories = [each for held in agent["memories"].values() for each in reversed(held)]
     memories.sort(key=lambda each: -each["salience"])

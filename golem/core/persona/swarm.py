@@ -74,8 +74,8 @@ def swarm_of(charter: Charter, state: GolemState) -> Swarm:
         turn(roles.VERIFICATION, "trials", tick_s, every_s),
         Turn(roles.PERSONA.role_id, "speak", None, 0, 0.0, False, "when asked"),
     ]
-    because = _FREEZES.get(stage) or (active and "it is consulting its model")
-    return Swarm(turns, active and active.role_id, because, dreaming, mind.sleep.step)
+    because = _FREEZES.get(stage, "it is consulting its model" if active else None)
+    return Swarm(turns, active.role_id if active else None, because, dreaming, mind.sleep.step)
 
 
 def _night_s(charter: Charter, state: GolemState, tick_s: int) -> int:
