@@ -151,6 +151,13 @@ def test_a_legacy_arrives_once_though_the_reply_to_each_of_its_calls_is_lost(rig
     rig.assert_legacy_arrived_once()
 
 
+def test_a_legacy_that_is_posted_in_the_middle_of_a_round_is_saved_to_its_file_too(rig):
+    alice = rig.born(rule=RARELY)
+    alice.post("kill")
+    rig.courier.send(in_time=lambda: bool(len(rig.letters()) != 1 or alice.lineage.ended or alice.finish()))
+    rig.assert_legacy_arrived_once()
+
+
 def test_a_living_golem_hears_of_an_outage_and_of_its_end(rig):
     alice = rig.born()
     rig.styx.stop()

@@ -103,7 +103,7 @@ class Courier:
             trouble, self._due[name, "retry"] = str(failure), self._clock() + RETRY_S
         if (trouble and before.status != "offline") or (not trouble and before.failures):
             with links.amend(self._database, name) as (connection, link):
-                was = link.status if link.failures else "online"
+                was = link.status or "online"
                 link.failures, link.trouble = link.failures + 1 if trouble else 0, trouble
                 if (status := link.status or "online") != was and not lineage.ended:
                     quarantine.put(connection, name, link, [Reach(status)])
@@ -128,6 +128,8 @@ class Courier:
                     first = outbox.waiting(connection, name, 1)
                 if not first or (client := self._clients(first[0].golem_id)) is None:
                     break
+                if isinstance(first[0].letter, Legacy):  # it may have been posted since this round began
+                    self._save_bundles(name)
                 self._sign_off(name, first[0], self._deliver(client, lineage, first[0]))
                 spoke = True
         finally:
@@ -186,6 +188,7 @@ def bundle_path(settings: Settings, golem_id: str) -> Path:
 
 async def keep_carrying(courier: Courier) -> None:
     """Whatever goes wrong here, the worker goes on: it has stops to watch."""
+    logging.getLogger("httpx").setLevel(logging.WARNING)  # or the log gets a line for each look
     while True:
         try:
             with suppress(StoreUnavailable):  # the reconciler says so

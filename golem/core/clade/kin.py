@@ -5,6 +5,7 @@ from typing import Final
 
 from golem.core.clade.mail import Peer
 
+_FAILURES_TO_DEGRADED: Final = 2  # one is usual while a stack starts
 _FAILURES_TO_OFFLINE: Final = 3
 
 
@@ -61,7 +62,7 @@ class Link:
 
     @property
     def status(self) -> str | None:
-        if self.failures:
+        if self.failures >= _FAILURES_TO_DEGRADED:
             return "offline" if self.failures >= _FAILURES_TO_OFFLINE else "degraded"
         return "online" if self.synced_at or self.uploaded_at else None
 
