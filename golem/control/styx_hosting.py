@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Final
 
 from golem.control.home import folder
@@ -14,7 +15,7 @@ from golem.control.settings import Settings, load_settings
 from golem.control.stack import styx_home
 from golem.core.errors import BadInput, GolemError
 from golem.store.database import Database, sqlite_url
-from golem.store.text_model import open_text_model
+from golem.store.text_model import TextModel, open_text_model
 from golem.styx.service import accounts
 from golem.styx.service.river import LETHE_TIER, River
 
@@ -52,8 +53,13 @@ def open_styx(settings: Settings, tell: Callable[[str], None], lethe_tier: str =
 
     server, river = settings.qdrant, open_river(settings, lethe_tier)
     accounts.admit_home(river, styx_home.owner_token(settings))
-    meanings = Meanings(partial(open_text_model, settings.cache, settings.embedding_folder, tell))
-    return Styx(river, meanings, Index(partial(server.connect, QDRANT_WAIT_S) if server else None))
+
+    def open_model() -> TextModel:
+        model = open_text_model(settings.cache, settings.embedding_folder, tell)
+        import_module("qdrant_client")  # here, or the first search would spend its two seconds on it
+        return model
+
+    return Styx(river, Meanings(open_model), Index(partial(server.connect, QDRANT_WAIT_S) if server else None))
 
 
 def listen(host: str, port: int | None) -> socket.socket:

@@ -39,13 +39,13 @@ def sign(stain: Bloodstain, key: bytes) -> SignedBloodstain:
 
 def signer_of(signed: SignedBloodstain) -> str | None:
     from eth_keys.datatypes import Signature
-    from eth_keys.exceptions import BadSignature, ValidationError
+    from eth_keys.exceptions import BadSignature
 
     raw = bytes.fromhex(signed.signature[2:])
     try:
         signature = Signature(raw[:64] + bytes([raw[64] - _V_OFFSET]))
         return str(signature.recover_public_key_from_msg_hash(_digest(signed.bloodstain)).to_checksum_address())
-    except (BadSignature, ValidationError, ValueError):
+    except (BadSignature, ValueError):
         return None
 
 
