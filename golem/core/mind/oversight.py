@@ -87,7 +87,8 @@ def check_learns(charter: Charter) -> None:
 
 def entry_named(charter: Charter, grimoire: Grimoire, entry_id: str) -> Entry:
     check_learns(charter)
-    entries, wanted = [*grimoire.entries, *grimoire.borrowed], entry_id.strip().lower()
+    entries: list[Entry] = [*grimoire.entries, *grimoire.borrowed]
+    wanted = entry_id.strip().lower()
     found = [entry for entry in entries if wanted in (entry.id, entry.id[2:])]
     if not found:
         close = suggestion(wanted, (entry.id for entry in entries))
