@@ -12,7 +12,7 @@ from golem.core.persona.patching import submit
 from golem.core.persona.records import News
 from golem.core.persona.review import PARTS
 from golem.core.persona.roles import COORDINATOR, PERSONA, VERIFICATION
-from golem.core.persona.seeding import SUMMARY_CHARS, record_of
+from golem.core.persona.seeding import SUMMARY_CHARS, record_of, shelve
 
 _MOVES: Final[dict[str, tuple[str, float]]] = {Status.PROMOTED: ("proved", 0.7), "demoted": ("demoted", 0.7)}
 _PHASE_SALIENCE: Final = 0.5
@@ -65,7 +65,7 @@ def _note(life: Life, role_id: str, what: str, salience: float, entry_id: str | 
     summary = f"On {iso(now_s)[:10]} generation {life.state.identity.generation} {what}"[:SUMMARY_CHARS]
     coordinator = record_of(life.charter, grimoire, COORDINATOR)
     coordinator.news.append(News(role_id, now_s, summary, salience, entry_id))
-    grimoire.roles.put(coordinator)
+    shelve(grimoire, coordinator)
     if len(coordinator.news) >= bounds.ROLE_MEMORIES:  # early, so that the row stays small and nothing is lost
         digest(life)
 

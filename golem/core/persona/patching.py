@@ -12,7 +12,7 @@ from golem.core.life import Life
 from golem.core.payloads import Command, Patch
 from golem.core.persona.records import Goal, Memory, Receipt, RoleRecord, Value
 from golem.core.persona.review import PARTS, Review, review
-from golem.core.persona.seeding import one_line, record_of
+from golem.core.persona.seeding import one_line, record_of, shelve
 
 _T = TypeVar("_T", Memory, Goal, Value)
 _OPEN: Final = ("active", "blocked")
@@ -25,7 +25,7 @@ def submit(life: Life, patch: Any, author: str, role_id: str | None = None) -> R
     if role and not verdict.objections:
         record = record_of(life.charter, life.windows.grimoire, role)
         _apply(record, patch, author, life.state.estate.now_s)
-        life.windows.grimoire.roles.put(record)
+        shelve(life.windows.grimoire, record)
         items = sum(len(patch.get(key, ())) for key in PARTS)
     life.emit(PatchReviewed(role.role_id if role else None, author, _digest(patch), items, verdict.reasons))
     return verdict

@@ -23,11 +23,17 @@ def imported(charter: Charter) -> Mapping[str, Any] | None:
 
 
 def record_of(charter: Charter, grimoire: Grimoire, role: Role) -> RoleRecord:
-    """Whoever changes it puts it on the shelf."""
+    """Whoever changes it shelves it."""
     if record := grimoire.roles.items.get(role.number):
         return record
     document = imported(charter) if role is PERSONA else None
     return _seeded(document) if document else RoleRecord(role.number)
+
+
+def shelve(grimoire: Grimoire, record: RoleRecord) -> None:
+    """Roles get their rows in any order, and a shelf has to be in the order in which a cold load would find it."""
+    grimoire.roles.put(record)
+    grimoire.roles.items = dict(sorted(grimoire.roles.items.items()))
 
 
 def bequeath(grimoire: Grimoire, heirs: Grimoire) -> None:

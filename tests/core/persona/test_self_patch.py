@@ -130,3 +130,9 @@ def test_every_change_of_phase_is_remembered_even_the_last_and_passes_to_the_suc
     assert changes
     for role in ("coordinator", "persona"):
         assert [each.summary.partition(" generation 0 ")[2] for each in kept(world, role).episodic] == changes
+
+
+def test_rows_stand_in_the_order_of_a_cold_load_whichever_role_changed_first(world):
+    for agent in ("golem.persona", "golem.self", "golem.soul"):
+        submit(world.life, patch(agent), "owner")
+    assert [record.number for record in world.life.windows.grimoire.roles] == [1, 6, 7]
