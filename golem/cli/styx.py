@@ -1,5 +1,6 @@
 """golem styx: looking into Styx, and serving one for several owners."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -49,6 +50,20 @@ def query(
     if found.because:
         output.note(f"{found.because} These match by words, not by meaning.")
     output.show_json(found.model_dump(mode="json")) if as_json else output.show(screen.results(found))
+
+
+@commands.command()
+def restore(
+    golem_id: Annotated[str, typer.Argument(metavar="GOLEM", help="Its id, such as alice-g0.")],
+    file: Annotated[Path, typer.Argument(help="Where to write it.")],
+) -> None:
+    """Fetch a Golem's last backup from your Vault, as a genome file."""
+    from golem.cli import output
+    from golem.control import styx_looking
+    from golem.control.settings import load_settings
+
+    tick = styx_looking.restore(load_settings(), golem_id, file)
+    output.say(f"Wrote what {golem_id} knew by tick {tick:,} to {file}. --genome starts a Golem from it.")
 
 
 @commands.command()

@@ -1,7 +1,9 @@
 """What an owner asks of Styx. The home's own answers with the stack down too."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Final
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -44,12 +46,30 @@ def search(settings: Settings, asked: Mapping[str, object], tell: Callable[[str]
 
 
 def revoke_golem(settings: Settings, golem_id: str) -> None:
+    _check_id(golem_id)
+    with _visiting(settings) as owner:
+        owner.revoke(golem_id)
+
+
+def restore(settings: Settings, golem_id: str, file: Path) -> int:
+    """Write a Golem's last backup as a genome file. Returns the tick that it is from."""
+    _check_id(golem_id)
+    with _visiting(settings) as owner:
+        backup = owner.restore(golem_id)
+    if backup is None:
+        raise BadInput(f"Styx has no backup of {golem_id}. golem styx status lists the ids that it knows.")
+    try:
+        file.write_text(json.dumps(backup.grimoire, indent=1) + "\n", encoding="utf-8")
+    except OSError as failure:
+        raise BadInput(f"Cannot write {file}: {failure.strerror}.") from None
+    return backup.tick
+
+
+def _check_id(golem_id: str) -> None:
     try:
         TypeAdapter(wire.Name).validate_python(golem_id)
     except ValidationError:
         raise BadInput("That is not a Golem's id, such as alice-g0.") from None
-    with _visiting(settings) as owner:
-        owner.revoke(golem_id)
 
 
 @contextmanager

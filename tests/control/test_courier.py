@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from golem.assembly.genome_file import read_genome
 from golem.control import inspection
 from golem.control.courier.rounds import LEASE_S, Courier, bundle_path
 from golem.core import bounds
@@ -188,12 +189,17 @@ def test_a_letter_that_styx_will_never_take_is_reported_and_blocks_no_other(rig)
     assert "alice-g0's claim" in rig.snapshot("alice").clade.styx_refusal
 
 
-def test_a_backup_is_a_genome_and_with_sharing_off_nothing_else_leaves_the_vault(rig):
+def test_a_backup_is_a_genome_and_with_sharing_off_nothing_else_leaves_the_vault(rig, capsys, monkeypatch, tmp_path):
     alice, owner = rig.born(rule=RARELY, clade_sharing_enabled=False), rig.styx.owner()
     with rig.database.write() as connection:
         outbox.post(connection, "alice", "alice-g0", [(100, Backup(1))])
     rig.carry()
-    assert [each["rule"] for each in owner.restore("alice-g0").grimoire["entries"]] == [RARELY.as_json()]
+    for name, value in rig.styx.settings().items():
+        monkeypatch.setenv(f"GOLEM_{name.upper()}", value)
+    file = tmp_path / "restored.json"
+    assert golem_command(capsys, rig.settings, "styx", "restore", "alice-g0", file)[0] == 0
+    assert golem_command(capsys, rig.settings, "styx", "restore", "nobody-g0", file)[0] == 2
+    assert [each.rule for each in read_genome(file).entries] == [RARELY]
     alice.post("kill")
     alice.finish()
     rig.carry()

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
+from golem.assembly.genome_file import portable
 from golem.control.courier.gathering import FRESH_ALERT_S
 from golem.core.clade.mail import Alert, AlertKind, Backup, Claim, Legacy, origin_of
 from golem.core.death.record import IN_WORDS
@@ -38,7 +39,7 @@ def calls_for(
     testament, genome = _remains(database, client.golem_id)
     calls: list[Call] = [partial(_archive, client, testament)]
     if genome:  # a tick after the last, so that no backup that comes late replaces it
-        calls.append(lambda: client.back_up(wire.Snapshot(tick=letter.tick + 1, grimoire=genome.as_json())))
+        calls.append(lambda: client.back_up(wire.Snapshot(tick=letter.tick + 1, grimoire=portable(genome).as_json())))
     if lineage.charter.clade.shares:
         calls.append(partial(_reflect, client, lineage, letter, testament))
         calls.append(partial(_stain, client, lineage, letter, testament))
@@ -96,7 +97,7 @@ def _back_up(database: Database, client: StyxClient, lineage: Lineage) -> None:
     with database.read() as connection:
         state = lineages.golem(connection, client.golem_id).state
         grimoire = memories.load_grimoire(connection, client.golem_id, ("entries", "dormant"))
-    genome = taken_from(lineage.charter, state, grimoire)
+    genome = portable(taken_from(lineage.charter, state, grimoire))
     client.back_up(wire.Snapshot(tick=state.heartbeat.tick, grimoire=genome.as_json()))
 
 
