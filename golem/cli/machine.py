@@ -53,14 +53,22 @@ def doctor(as_json: AsJson = False) -> None:
 
 @app.command()
 def bench(
-    data: Annotated[Path, typer.Option(metavar="FILE", help="A CSV file of candles.", show_default=False)],
+    data: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV file of candles.")] = None,
     as_json: AsJson = False,
+    age: Annotated[
+        int | None,
+        typer.Option(min=1_000, max=10**6, metavar="TICKS", help="Compare a Golem of this age with one a tenth of it."),
+    ] = None,
 ) -> None:
     """Measure Golem's speed against baselines, in one run."""
     from golem.cli import output
+    from golem.core.errors import BadInput
+    from golem.lab.ageing import measure_ageing
     from golem.lab.bench import measure
 
-    rows = measure(data, output.note)
+    if not (data or age):
+        raise BadInput("Give --data FILE, --age TICKS, or both.")
+    rows = [*(measure(data, output.note) if data else ()), *(measure_ageing(age, output.note) if age else ())]
     if as_json:
         output.show_json(rows)
         return

@@ -17,6 +17,10 @@ LOCK_WAIT_S: Final = 15
 CONNECT_WAIT_S: Final = 5
 # PostgreSQL ends a transaction left idle this long, so a frozen worker cannot hold a Golem's row for ever.
 IDLE_TRANSACTION_S: Final = 4
+# A reader holds no row, and may take its time over what it has read.
+_BEGIN_READ: Final = (
+    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL idle_in_transaction_session_timeout = '120s'"
+)
 
 
 class StoreUnavailable(GolemError):
@@ -67,7 +71,7 @@ class Database:
     def read(self) -> Iterator[Connection]:
         """One consistent view, which holds up no writer."""
         with self._connection() as connection:
-            connection.exec_driver_sql("BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else _BEGIN_READ)
             yield connection
 
     def upsert(self, table: Table, *updated: str) -> Insert:

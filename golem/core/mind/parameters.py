@@ -12,6 +12,7 @@ from golem.core.mind.rules import PARAMETER_LEEWAY, Kind
 
 PROBE_STEP: Final = 0.2
 PROBE_EVERY_S: Final = 12 * HOUR_S
+PROBE_EVERY_CANDLES: Final = 144
 
 
 def tunables(life: Life) -> dict[str, int | float]:
@@ -98,7 +99,8 @@ def follow(life: Life, entries: Sequence[Entry]) -> None:
 def probes_due(life: Life) -> list[tuple[str, int | float]]:
     """One tunable in turn, a fifth lower and higher. Each probe runs the strategy again, so they are rationed."""
     mind, now_s = life.state.mind, life.state.estate.now_s
-    if now_s < mind.probed_s + PROBE_EVERY_S or not mind.habits.entry_share or not life.ports.strategy.forks_cheaply():
+    due_s = mind.probed_s + max(PROBE_EVERY_S, PROBE_EVERY_CANDLES * life.charter.market.candle_s)
+    if now_s < due_s or not mind.habits.entry_share or not life.ports.strategy.forks_cheaply():
         return []
     mind.probed_s = now_s
     if not (owners := list(tunables(life).items())):
