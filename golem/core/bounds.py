@@ -38,6 +38,7 @@ SETTLEMENT_PATIENCE_S: Final = 25 * 60  # leaves the other phases time inside th
 # The mind
 TAPE_CANDLES: Final = 2_000
 TRIAL_CANDLES: Final = 1_000  # a longer hold_ticks is cut to this
+TRIALS_A_TICK_S: Final = 5  # then the trial at hand ends where it stands, and the rest wait
 OPEN_TRIALS: Final = 32  # forks that wait for their candles; a signal beyond them is not tried
 SAMPLES: Final = 700
 EPISODES_AT_HAND: Final = 1_000

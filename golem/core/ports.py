@@ -129,6 +129,9 @@ class StrategyHost(Protocol):
     def exits(self, values: Mapping[str, Value], through_s: int | None = None) -> Exits:
         """The exits that the strategy declares at these values. With `through_s`, its indicators are warm by then."""
 
+    def exits_follow_state(self) -> bool:
+        """Whether working out its exits may read what it remembers."""
+
     def moved_exits(self) -> Exits | None:
         """Its exits after the last candle, if it works them out as it goes. Never raises."""
 

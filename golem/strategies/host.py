@@ -19,6 +19,7 @@ from golem.core.trading.intents import Intent
 from golem.strategies.base import Strategy
 from golem.strategies.carrying import carry_over
 from golem.strategies.loading import load_strategy
+from golem.strategies.reading import reads_state
 from golem.strategies.running import Running
 from golem.strategies.templates import TEMPLATES
 from golem.strategies.tracebacks import explain
@@ -76,6 +77,9 @@ class Host:
 
     def exits(self, values: Mapping[str, Value], through_s: int | None = None) -> Exits:
         return self._guarded("exits", self._exits, values, through_s)
+
+    def exits_follow_state(self) -> bool:
+        return self._guarded("exits", lambda: reads_state(self._kind(), "exits"))
 
     def moved_exits(self) -> Exits | None:
         moved, self._moved_exits = self._moved_exits, None

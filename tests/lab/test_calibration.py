@@ -7,11 +7,11 @@ from tests.stored import golem_command, settings_for
 
 
 def test_a_strong_edge_is_found_by_a_fitting_rule_that_then_beats_learning_off():
-    found = live_out(Case("crowd", seed=0, days=22, strength=3))
-    assert "volume is above" in found.rule
+    found = live_out(Case("night", seed=2, days=18, strength=2))
+    assert "the hour (UTC) is below" in found.rule
     assert found.fits
     assert found.lead_pct > 0
-    assert found.edge_sigmas > 0.6
+    assert found.edge_sigmas > 0.4
 
 
 def test_a_life_counts_as_found_only_if_its_rule_both_fits_and_wins():

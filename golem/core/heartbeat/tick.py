@@ -57,7 +57,7 @@ def tick(life: Life) -> None:
     if mindful:
         _reflect(life)
     if learns := learns and not state.death:
-        turn.reflect(life, bool(seen.candles))
+        turn.reflect(life, bool(seen.candles), ordered=state.orders_placed != orders_placed)
     heart.next_tick_s = estate.now_s + heart.interval_s
 
     if learns and (trigger := urgency.trigger(life)):

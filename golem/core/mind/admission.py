@@ -125,7 +125,7 @@ def note(life: Life, proposal: Proposal, entry_id: str) -> Entry:
 def _is_barred(life: Life, proposal: Proposal, rule: Rule, past: "Past") -> bool:
     """What the owner deleted never returns, in any likeness. Nor does a refuted guard, since it would act at once."""
     now_s, habits = life.state.estate.now_s, life.state.mind.habits
-    barred = list(habits.banned)
+    barred = [*habits.banned, *(habits.refuted_guards if proposal.is_guard else ())]
     for entry in life.windows.grimoire.ended:
         if (
             entry.rule

@@ -65,7 +65,9 @@ def retire(life: Life, entry: Entry, status: Status) -> None:
     if was_tried or status is Status.DELETED:
         announce(life, entry, status)
     if status is Status.REFUTED:
-        feel(life, "rule failed", 0.4)
+        _stir(life, entry, "rule failed")
+        if entry.is_guard and entry.rule:
+            life.state.mind.habits.refuted_guards.append(entry.rule)
     playbook.revise(life, f"{entry.id} was {status}")
 
 
@@ -82,7 +84,7 @@ def _raise(life: Life, entry: Entry, reached: Status) -> None:
     entry.status, entry.confirmed_s = reached, life.state.estate.now_s
     entry.confidence = max(entry.confidence, _CONFIDENCE_AT_LEAST[reached])
     announce(life, entry, reached)
-    feel(life, "rule borne out", 0.4)
+    _stir(life, entry, "rule borne out")
     if entry.source is Source.DREAM:
         _credit_dream(life, entry)
     if reached is Status.VALIDATED:
@@ -100,6 +102,12 @@ def _raise(life: Life, entry: Entry, reached: Status) -> None:
         )
         life.alert("advice", message, "info")
     playbook.revise(life, f"{entry.id} proved itself in {entry.evidence.trials} trials")
+
+
+def _stir(life: Life, entry: Entry, trigger: str) -> None:
+    """Mood sizes entries, so a model's idea may not reach it before it has proved itself."""
+    if entry.source is not Source.MODEL or entry.status is Status.PROMOTED:
+        feel(life, trigger, 0.4)
 
 
 def _credit_dream(life: Life, entry: Entry) -> None:

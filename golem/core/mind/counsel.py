@@ -49,9 +49,10 @@ class Sitting:
         life = self.life
         key = f"{life.state.identity.golem_id}/{self.name}/{purpose}"
         question = Question(key, self.tier, questions.SYSTEM, user, schema, 0, max_tokens, temperature)
-        trouble = None
+        trouble, clock_s = None, life.ports.market.clock_s
+        deadline_s = clock_s(life.state.estate.now_s) + self.patience_s  # a repair has only what is left
         for attempt in range(1 + repairs):
-            if (reply := self._send(purpose, question)) is None:
+            if (reply := self._send(purpose, question, deadline_s - clock_s(life.state.estate.now_s))) is None:
                 break
             if reply.over_budget:
                 tidings.unaffordable(life, purpose, reply.failure or "")
@@ -97,13 +98,13 @@ class Sitting:
         past = admission.past_of(life)
         return [each for each in proposals or () if each.rule is None or past.score(each.rule).t > 0]
 
-    def _send(self, purpose: str, question: Question) -> Reply | None:
+    def _send(self, purpose: str, question: Question, left_s: float) -> Reply | None:
         """None if nobody wants the reply. The port is asked even then, for what an earlier attempt has spent."""
         life = self.life
         if life.ports.model is None:
             return None
         wanted = self.keep_waiting() and life.state.estate.now_s <= self.until_s
-        patience_s = REPLAY_PATIENCE_S if life.charter.market.is_replay else self.patience_s
+        patience_s = REPLAY_PATIENCE_S if life.charter.market.is_replay else max(0, left_s)
         budget = min(self.budget_micros - self.spent_micros, affordable_micros(life, self.partition))
         question = replace(question, budget_micros=max(0, budget))
         reply = life.ports.model.ask(question, patience_s if wanted else 0, self.keep_waiting)

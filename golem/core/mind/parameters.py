@@ -26,7 +26,7 @@ def objection(life: Life, name: str, value: float) -> str | None:
     """Why a rule may not give that parameter that value."""
     if (owners := tunables(life).get(name)) is None:
         return f"{name[:40]} is not a tunable parameter"
-    if value == owners or abs(value - owners) > PARAMETER_LEEWAY * abs(owners):
+    if value == owners or abs(value - owners) > PARAMETER_LEEWAY * abs(owners) * (1 + 1e-9):
         return f"{name} must differ from {owners:g} by at most {PARAMETER_LEEWAY:.0%}"
     try:
         life.charter.strategy.parameters[name].accept(name, value)
@@ -39,6 +39,8 @@ def _clash(life: Life, settings: dict[str, int | float]) -> str | None:
     estate = life.state.estate
     host, values, through_s = life.ports.strategy, estate.strategy.values, estate.last_candle_s
     try:
+        if host.exits_follow_state():
+            return "the strategy's exits depend on its state, through which it could move a stop"
         moves = host.exits(values | settings, through_s) != host.exits(values, through_s)
         return "it would move a stop" if moves else None
     except HistoryLoading:

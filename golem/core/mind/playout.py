@@ -1,6 +1,6 @@
 """Playing out the ways from a fork in the road, side by side. Ways share one book for as long as they agree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple, TypeAlias
@@ -47,13 +47,16 @@ class Playout:
         opening = self._opening
         return self._factor(way, self._tape.features(opening.row), opening.declared, opening.verdict)
 
-    def run(self, fork: Fork, pairs: Sequence[Pair], candles: int, floors: Mapping[Pair, float]) -> dict[Pair, Ending]:
-        """After an entry, a pair ends once its holdings agree again. Any pair ends after `candles`."""
+    def run(
+        self, fork: Fork, pairs: Sequence[Pair], floors: Mapping[Pair, float], out_of_time: Callable[[], bool]
+    ) -> dict[Pair, Ending]:
+        """After an entry, a pair ends once its holdings agree again. Any pair ends with its candles, or the time."""
         opening, tape = self._opening, self._tape
         undecided, endings = list(dict.fromkeys(pairs)), {}
         branches = self._start(fork, list(dict.fromkeys(way for pair in undecided for way in pair)))
-        last, cuts, nearest = opening.row + candles, dict[Pair, float](), max(floors.values(), default=-inf)
+        last, cuts, nearest = opening.row + opening.hold, dict[Pair, float](), max(floors.values(), default=-inf)
         for row in range(opening.row + 1, last + 1):
+            last = row if out_of_time() else last
             candle, moved = tape.candle(row), row in (opening.row + 1, last)
             for branch in branches:
                 before = branch.shadow.units

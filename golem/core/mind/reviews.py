@@ -54,7 +54,8 @@ def by_model(life: Life, recalled: Sequence[Memory], intents: Sequence[Intent]) 
     if life.ports.model is None or may_sell or state.estate.book.exit:
         return False
     signal = next((intent.reason for intent in intents if isinstance(intent, Buy | TargetExposure)), None)
-    name, is_killed = f"tick/{heart.tick}", life.ports.journal.is_killed
+    # A tick's number comes round again after a crash or a restore. With the time, it is one moment's.
+    name, is_killed = f"tick/{heart.tick}@{state.estate.now_s}", life.ports.journal.is_killed
     patience_s = min(PATIENCE_S, pulse_s(life))
     sitting = Sitting(life, name, heart.escalation.tier, affordable_micros(life), patience_s, lambda: not is_killed())
     answer = sitting.ask("a verdict", questions.review(life, recalled, signal), questions.REVIEW, answers.review_in)

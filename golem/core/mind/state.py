@@ -22,6 +22,7 @@ class Habits:
     gaps: dict[str, float] = field(default_factory=dict)  # the threats that the owner has been told of, and how bad
     banned: list[Rule] = field(default_factory=list)  # what the owner has deleted
     disabled: list[str] = field(default_factory=list)  # ids. A rule may end, and be thought of again
+    refuted_guards: list[Rule] = field(default_factory=list)
     banned_prose: list[str] = field(default_factory=list)
     dream_month: int = 0
     dream_month_micros: int = 0

@@ -3,7 +3,7 @@
 Nothing runs while a trial is open. Its fork is saved, and played out once a typical trade would be over.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import isnan, sqrt
 from typing import Final, TypeAlias
 
@@ -99,13 +99,23 @@ def _open(life: Life) -> Opening | None:
 
 def settle_due(life: Life) -> None:
     tape, shelf = life.windows.tape, life.windows.grimoire.openings
+    out_of_time = None
     while shelf.items and (opening := next(iter(shelf))).row + opening.hold < tape.rows:
+        if (out_of_time := out_of_time or _deadline(life))():
+            return
         shelf.remove(opening)
         if opening.row >= tape.first:
             try:
-                _Trial(life, opening).settle()
+                _Trial(life, opening).settle(out_of_time)
             except (PortFailure, HistoryLoading) as failure:
                 _note_lost(life, failure)
+
+
+def _deadline(life: Life) -> Callable[[], bool]:
+    """No stop is watched while trials are played out. A replay's clock stands still, so it is never hurried."""
+    clock_s, now_s = life.ports.market.clock_s, life.state.estate.now_s
+    until_s = clock_s(now_s) + bounds.TRIALS_A_TICK_S
+    return lambda: clock_s(now_s) >= until_s
 
 
 def _note_lost(life: Life, failure: Exception) -> None:
@@ -128,7 +138,7 @@ class _Trial:
         self._acting = frozenset(rules.keys() & opening.acting)
         self._playout = Playout(opening, tape, self._terms, rules)
 
-    def settle(self) -> None:
+    def settle(self, out_of_time: Callable[[], bool]) -> None:
         life, opening = self._life, self._opening
         probes: _Probes
         if opening.wanted_micros:
@@ -141,7 +151,7 @@ class _Trial:
         scales = [self._scale(entry, exposure_usd) for entry, _, exposure_usd in bets]
         floors = {pair: -CUT_LOSS * scale for (_, pair, _), scale in zip(bets, scales, strict=True)}
         fork = life.ports.strategy.fork(opening.memory, opening.values, time_s)
-        endings = self._playout.run(fork, pairs, opening.hold, floors)
+        endings = self._playout.run(fork, pairs, floors, out_of_time)
         for (entry, pair, exposure_usd), scale in zip(bets, scales, strict=True):
             gain_usd, entry.free_from, cut_at = endings[pair]
             life.windows.grimoire.entries.put(entry)

@@ -27,12 +27,16 @@ def notice(life: Life, before: list[Firing]) -> None:
             feelings.feel(life, "sharp move", 0.6)
 
 
-def reflect(life: Life, saw_candles: bool) -> None:
+def reflect(life: Life, saw_candles: bool, ordered: bool = False) -> None:
     state = life.state
-    if saw_candles:
+    # An order is sent as the tick ends. Slow work waits for the next tick, if that comes before the next candle.
+    at_leisure = not ordered or state.heartbeat.interval_s >= life.charter.market.candle_s
+    if at_leisure:
         trials.settle_due(life)
+    if saw_candles:
         trials.open_stretch(life)
-    loops.review_if_due(life)
+    if at_leisure:
+        loops.review_if_due(life)
     if state.heartbeat.tick % curator.EVERY_TICKS == 0:
         curator.curate(life)
     feelings.take_stock(life)

@@ -5,7 +5,7 @@ from typing import Final
 from golem.core.heartbeat import guard
 from golem.core.life import Life
 from golem.core.mortality import clocks
-from golem.core.payloads import CommandKind
+from golem.core.payloads import CommandKind, Stage
 
 _SHARP_MOVE: Final = 0.10
 _DANGEROUS_HEALTH: Final = 1.2
@@ -47,6 +47,6 @@ class Vigil:
         if life.ports.model is None:  # nothing waits, and the inbox is read before each step
             return None
         for command in life.ports.journal.inbox():
-            if command.kind.ends_lineage or command.kind in _WAKING:
+            if command.kind.ends_lineage or command.kind in _WAKING or life.state.stage is Stage.ACTIVE:
                 return f"the owner said {command.kind.replace('_', ' ')}"
         return None
