@@ -59,7 +59,7 @@ def tick(life: Life) -> None:
     if mindful:
         _reflect(life)
     if learns := learns and not state.death:
-        turn.reflect(life, bool(seen.candles))
+        turn.reflect(life, bool(seen.candles), ordered=state.orders_placed != orders_placed)
         tending.tend(life)
     if life.ports.clade and mindful and not state.death:
         clade.speak(life)

@@ -72,7 +72,9 @@ def retire(life: Life, entry: Entry, status: Status) -> None:
         announce(life, entry, status)
     if status is Status.REFUTED and not borrowed:
         life.state.mind.invalidated += entry.hand_overs > 0
-        feel(life, "rule failed", 0.4)
+        _stir(life, entry, "rule failed")
+        if entry.is_guard and entry.rule:
+            life.state.mind.habits.refuted_guards.append(entry.rule)
     playbook.revise(life, f"{entry.id} was {status}")
 
 
@@ -111,7 +113,7 @@ def _raise(life: Life, entry: Entry, reached: Status) -> None:
     if reached is Status.PROMOTED and entry.vouched:  # from here confidence buys time to act, and a phage's may not
         entry.confidence, entry.vouched = _CONFIDENCE_AT_LEAST[reached], False
     announce(life, entry, reached)
-    feel(life, "rule borne out", 0.4)
+    _stir(life, entry, "rule borne out")
     if entry.source is Source.DREAM:
         _credit_dream(life, entry)
     if reached is Status.VALIDATED:
@@ -129,6 +131,12 @@ def _raise(life: Life, entry: Entry, reached: Status) -> None:
         )
         life.alert("advice", message, "info")
     playbook.revise(life, f"{entry.id} proved itself in {entry.evidence.trials} trials")
+
+
+def _stir(life: Life, entry: Entry, trigger: str) -> None:
+    """Mood sizes entries, so a model's idea may not reach it before it has proved itself."""
+    if entry.source is not Source.MODEL or entry.status is Status.PROMOTED:
+        feel(life, trigger, 0.4)
 
 
 def _credit_dream(life: Life, entry: Entry) -> None:

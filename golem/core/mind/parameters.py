@@ -12,6 +12,7 @@ from golem.core.mind.rules import PARAMETER_LEEWAY, Kind
 
 PROBE_STEP: Final = 0.2
 PROBE_EVERY_S: Final = 12 * HOUR_S
+PROBE_EVERY_CANDLES: Final = 144
 
 
 def tunables(life: Life) -> dict[str, int | float]:
@@ -25,7 +26,7 @@ def objection(life: Life, name: str, value: float) -> str | None:
     """Why a rule may not give that parameter that value."""
     if (owners := tunables(life).get(name)) is None:
         return f"{name[:40]} is not a tunable parameter"
-    if value == owners or abs(value - owners) > PARAMETER_LEEWAY * abs(owners):
+    if value == owners or abs(value - owners) > PARAMETER_LEEWAY * abs(owners) * (1 + 1e-9):
         return f"{name} must differ from {owners:g} by at most {PARAMETER_LEEWAY:.0%}"
     try:
         life.charter.strategy.parameters[name].accept(name, value)
@@ -38,6 +39,8 @@ def _clash(life: Life, settings: dict[str, int | float]) -> str | None:
     estate = life.state.estate
     host, values, through_s = life.ports.strategy, estate.strategy.values, estate.last_candle_s
     try:
+        if host.exits_follow_state():
+            return "the strategy's exits depend on its state, through which it could move a stop"
         moves = host.exits(values | settings, through_s) != host.exits(values, through_s)
         return "it would move a stop" if moves else None
     except HistoryLoading:
@@ -98,7 +101,8 @@ def follow(life: Life, entries: Sequence[Entry]) -> None:
 def probes_due(life: Life) -> list[tuple[str, int | float]]:
     """One tunable in turn, a fifth lower and higher. Each probe runs the strategy again, so they are rationed."""
     mind, now_s = life.state.mind, life.state.estate.now_s
-    if now_s < mind.probed_s + PROBE_EVERY_S or not mind.habits.entry_share or not life.ports.strategy.forks_cheaply():
+    due_s = mind.probed_s + max(PROBE_EVERY_S, PROBE_EVERY_CANDLES * life.charter.market.candle_s)
+    if now_s < due_s or not mind.habits.entry_share or not life.ports.strategy.forks_cheaply():
         return []
     mind.probed_s = now_s
     if not (owners := list(tunables(life).items())):

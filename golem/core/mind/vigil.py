@@ -52,6 +52,6 @@ class Vigil:
         if life.ports.model is None:  # nothing waits, and the inbox is read before each step
             return None
         for command in life.ports.journal.inbox():
-            if command.kind.ends_lineage or command.kind in _WAKING:
+            if command.kind.ends_lineage or command.kind in _WAKING or life.state.stage is Stage.ACTIVE:
                 return f"the owner said {command.kind.replace('_', ' ')}"
         return None
