@@ -93,13 +93,14 @@ def descend(case: Case) -> Descent:
 def study(cases: Sequence[Case], processes: int, progress: Callable[[Descent], None] = lambda _: None) -> list[Row]:
     """A row for each market, and a last one for them all."""
     found = []
-    pool = ProcessPoolExecutor(min(processes, len(cases)), multiprocessing.get_context("spawn"))
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) if processes > 1 else None
     try:
-        for descent in (pool.map if processes > 1 else map)(descend, cases):
+        for descent in pool.map(descend, cases) if pool else map(descend, cases):
             found.append(descent)
             progress(descent)
     finally:
-        pool.shutdown(cancel_futures=True)
+        if pool:
+            pool.shutdown(cancel_futures=True)
     markets = dict.fromkeys(case.market for case in cases)
     rows = [row_of(market, [each for each in found if each.case.market == market]) for market in markets]
     return [*rows, row_of("all", found)]
