@@ -18,6 +18,27 @@ settings.load_profile("seeded")
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+# These repeat, at length, lines that other tests cover. Measuring coverage in them would double their time.
+UNTRACED = (
+    "postgresql",
+    "tests/assembly/test_stored_mind.py",
+    "tests/core/mind/test_trials.py::test_a_trial_comes_to_the_real_difference",
+    "tests/lab/test_backtest.py",
+    "tests/lab/test_api.py::test_candles_in_memory",
+    "tests/strategies/test_agreement.py",
+    "tests/strategies/test_host.py::test_a_host_rebuilt",
+    "test_a_long_run_is_thinned",
+    "test_any_json_in_any_place",
+)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("cov_source", None):
+        for item in items:
+            if any(part in item.nodeid for part in UNTRACED):
+                item.add_marker(pytest.mark.no_cover)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real candles, which is not ours to redistribute."""

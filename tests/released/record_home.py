@@ -25,6 +25,8 @@ from tests.minds import NEARLY_PROVED, give_a_head_start, learner
 from tests.models import ModelServer
 from tests.stored import Stored, plan_of, rows_of
 
+FROM_OTHERS = ("borrowed", "dormant", "birthright")  # shelves that a founder with no peers leaves empty
+
 
 def figures_of(stored):
     database, result, book = stored.database, stored.result, stored.book
@@ -51,7 +53,7 @@ def mind_figures_of(stored):
     return {
         "step": life.state.mind.sleep.step,
         "steps_done": dream.done,
-        "shelves": {shelf.name: len(shelf) for shelf in grimoire.shelves},
+        "shelves": {shelf.name: len(shelf) for shelf in grimoire.shelves if shelf.name not in FROM_OTHERS},
         "entries": {entry.id: [entry.status, entry.content, entry.evidence.log_e] for entry in grimoire.entries},
         "acting": life.state.mind.acting,
         "tape_rows": life.windows.tape.rows,
@@ -73,7 +75,7 @@ def answer(request):
 
 
 def record_dreamer(database, folder):
-    """A second lineage, in the middle of a dream, with a model and something on every shelf."""
+    """A second lineage, in the middle of a dream, with a model and something on each of its own shelves."""
 
     def is_full(stored):
         return stored.outcome.next_step is Step.INTEGRATION and all(mind_figures_of(stored)["shelves"].values())
