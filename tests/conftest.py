@@ -18,25 +18,57 @@ settings.load_profile("seeded")
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
-# These repeat, at length, lines that other tests cover. Measuring coverage in them would double their time.
+# These repeat, at length, lines that other tests cover. Measuring coverage would double their time, and that of the
+# processes which they start.
 UNTRACED = (
-    "postgresql",
+    "[postgresql",
     "tests/assembly/test_stored_mind.py",
-    "tests/core/mind/test_trials.py::test_a_trial_comes_to_the_real_difference",
     "tests/lab/test_backtest.py",
-    "tests/lab/test_api.py::test_candles_in_memory",
     "tests/strategies/test_agreement.py",
-    "tests/strategies/test_host.py::test_a_host_rebuilt",
+    "tests/strategies/test_porting_page.py",
+    "tests/test_field_faults_store.py",
+    "tests/workflows/test_dreams.py",
+    "test_a_host_rebuilt",
     "test_a_long_run_is_thinned",
+    "test_a_run_killed_three_times",
+    "test_a_seed_gives_the_same_run",
+    "test_a_strong_edge_is_found",
+    "test_a_thousand_signals",
+    "test_a_trial_comes_to_the_real_difference",
     "test_any_json_in_any_place",
+    "test_candles_in_memory",
+    "test_deleting_temporals_database",
+    "test_it_seldom_calls_the_winner",
+    "test_loading_from_sql_before_every_step",
+    "test_mypy_rejects",
+    "test_no_fault_loses_or_doubles",
+    "test_the_first_run_proves",
+    "test_the_new_strategy_trades_on_real_candles",
+    "test_the_same_prompt_finds",
+    "give_up_without_cancelling",
+)
+# Started last, one of these files would leave a core idle for a minute or two.
+LONGEST_FIRST = (
+    "tests/workflows/",
+    "tests/lab/test_crashtest",
+    "tests/lab/test_simulator",
+    "tests/cli/test_run",
+    "tests/worker/",
 )
 
 
 def pytest_collection_modifyitems(config, items):
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST_FIRST))
     if config.getoption("cov_source", None):
         for item in items:
             if any(part in item.nodeid for part in UNTRACED):
                 item.add_marker(pytest.mark.no_cover)
+
+
+@pytest.fixture(autouse=True)
+def _untraced_processes(request, monkeypatch):
+    if request.node.get_closest_marker("no_cover"):
+        monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from golem.assembly.manifest import Manifest
+from golem.assembly.market_plan import is_live
 from golem.core.calendar import iso, timeframe_text
 from golem.core.charter import Charter, GenomeChoice
 from golem.core.errors import BadInput
@@ -18,14 +19,7 @@ def plan_genome(
         return charter, None
     if charter.learning == "off":
         raise BadInput("With learning off, or in a plain run, a genome would do nothing. Drop one of the two.")
-    if manifest.genome is not None:
-        from golem.assembly.genome_file import read_genome
-
-        genome = read_genome(manifest.genome)
-    elif archive and manifest.predecessor_id:
-        genome = archive(manifest.predecessor_id)
-    else:
-        raise BadInput("predecessor_id cannot be looked up here. Save its genome with golem genome, and give that.")
+    genome = _named(manifest, archive)
     if genome.candle_s != charter.market.candle_s:
         learned, here = timeframe_text(genome.candle_s), timeframe_text(charter.market.candle_s)
         raise BadInput(
@@ -35,6 +29,22 @@ def plan_genome(
     warnings = tuple(_warnings(genome, charter))
     choice = GenomeChoice(genome.golem_id, genome.checksum, len(genome.entries), genome.learned_until, warnings)
     return replace(charter, genome=choice), genome
+
+
+def live_candle_s(manifest: Manifest, archive: Callable[[str], Genome] | None) -> int | None:
+    """A live market can give candles of any size, so it gives those that the genome was learned on."""
+    seeded = manifest.genome is not None or manifest.predecessor_id is not None
+    return _named(manifest, archive).candle_s if seeded and is_live(manifest.market) else None
+
+
+def _named(manifest: Manifest, archive: Callable[[str], Genome] | None) -> Genome:
+    if manifest.genome is not None:
+        from golem.assembly.genome_file import read_genome
+
+        return read_genome(manifest.genome)
+    if archive and manifest.predecessor_id:
+        return archive(manifest.predecessor_id)
+    raise BadInput("predecessor_id cannot be looked up here. Save its genome with golem genome, and give that.")
 
 
 def _warnings(genome: Genome, charter: Charter) -> Iterator[str]:

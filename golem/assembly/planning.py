@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from golem.assembly.genome_plan import plan_genome
+from golem.assembly.genome_plan import live_candle_s, plan_genome
 from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
 from golem.assembly.market_plan import plan_market
 from golem.assembly.offspring_plan import plan_offspring
@@ -56,7 +56,7 @@ def make_plan(
     candidate = candidate or find_strategy(validate(overlay(fields, _timeout_in(settings))))
     manifest = validate(_with_settings(fields, settings, candidate))
     strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
-    market, candles = loaded or plan_market(manifest, candidate.timeframe_s)
+    market, candles = loaded or plan_market(manifest, candidate.timeframe_s or live_candle_s(manifest, archive))
     exits, reach = candidate.rehearse(strategy.values, market.candle_s, strategy.timeout_s)
     if loaded is None:  # or the earlier plan has checked it
         candidate.check_frames(strategy.values, market.candle_s, candles, strategy.timeout_s)

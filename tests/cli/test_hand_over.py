@@ -3,6 +3,8 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from golem.control.styx_access import owner_client
 from golem.core.mind.rules import Clause
 from tests.core.mind.rigs import proved, veto
@@ -25,6 +27,7 @@ def is_locked(home):
     return False
 
 
+@pytest.mark.slow
 def test_kill_9_inside_the_hand_over_leaves_one_successor_one_genome_and_one_bloodstain(home):
     flags = {"credit": 1, "end": "2024-01-06", "clade": True, "settings": ["fast=3", "slow=8"]}
     home.live_without_a_stack("alice", lambda seen: seen.death.phase == "legacy", **flags)

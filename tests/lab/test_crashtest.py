@@ -23,6 +23,7 @@ def test_real_kills_on_the_embedded_stack_change_no_life():
 
 @pytest.mark.timeout(600)
 @pytest.mark.usefixtures("postgres")
+@pytest.mark.slow
 def test_real_kills_of_two_workers_and_postgresql_change_no_life():
     found = crashtest("--kills", "4", "--postgres")
     assert found["failures"] == []

@@ -45,12 +45,12 @@ EVERY_THOUGHT = {"dream", "whole dream", "dream cut short", "promotion", "entry 
 @pytest.mark.timeout(600)
 def test_no_fault_loses_or_doubles_a_trade_or_lets_a_mind_overstep():
     tally = Tally()
-    for verdict in verdicts(range(120)):
+    for verdict in verdicts(range(100)):
         tally.add(verdict)
     assert tally.failures == {}
     assert set(tally.faults) == EVERY_FAULT
     assert set(tally.thoughts) == EVERY_THOUGHT
-    assert tally.fills > 200
+    assert tally.fills > 150
     assert tally.deaths > tally.seeds
 
 

@@ -5,6 +5,8 @@ import json
 import threading
 from itertools import count
 
+import pytest
+
 from tests.counselled import CHEAP, NIGHT_VETO
 from tests.models import KEY, Act, ModelServer
 from tests.stacks import Home, kill_9
@@ -65,6 +67,7 @@ def test_a_hostile_model_moves_no_limit_in_a_backtest(tmp_path):
     assert KEY not in ran.out + ran.err
 
 
+@pytest.mark.slow
 def test_a_hostile_model_moves_no_limit_on_temporal_though_the_worker_is_killed_in_mid_call(tmp_path):
     with ModelServer(hostile(), CHEAP) as server, home_for(tmp_path, server, timeout_seconds=2) as home:
         killed, answer = threading.Event(), server.answer

@@ -42,7 +42,11 @@ def selling(stored):
     ("reach", "step", "written"),
     [
         (selling, Step.TICK, {"golems", "windows", "ledger", "fills", "orders", "trades", "events", "audit"}),
-        (at_the_hand_over, Step.LEGACY, {"golems", "lineages", "windows", "ledger", "events", "audit", "documents"}),
+        (
+            at_the_hand_over,
+            Step.LEGACY,
+            {"golems", "lineages", "windows", "ledger", "events", "audit", "documents", "memories"},
+        ),
     ],
 )
 def test_a_commit_cut_at_any_statement_stores_nothing(database, reach, step, written):

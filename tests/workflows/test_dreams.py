@@ -55,6 +55,7 @@ def scheduled(histories):
 
 
 @pytest.mark.timeout(300)
+@pytest.mark.slow
 def test_kill_9_in_each_phase_of_a_dream_resumes_at_that_phase_and_changes_nothing(home):
     expected = backtest(learner(home.folder, night_candles(count=260), credit=30))
     flags = "--data night.csv --fee-bps 0 --slippage-bps 0 --credit 30 --set fast=1 --set slow=4"

@@ -127,7 +127,9 @@ def _stain(client: StyxClient, lineage: Lineage, legacy: Legacy, testament: Test
     warnings = [
         wire.Lesson(content=each.content, confidence=each.confidence, rule=each.rule) for each in legacy.warnings
     ]
-    edges = [edge[: limits.LINE_CHARS] for edge in testament.strongest_causal_edges[: limits.CAUSAL_EDGES]]
+    edges = [
+        edge[: limits.LINE_CHARS] for edge in legacy.shareable(testament.strongest_causal_edges)[: limits.CAUSAL_EDGES]
+    ]
     client.leave_bloodstain(
         wire.Bloodstain(
             golem_id=client.golem_id,
@@ -146,7 +148,7 @@ def _stain(client: StyxClient, lineage: Lineage, legacy: Legacy, testament: Test
 
 def _excerpt(legacy: Legacy, testament: Testament) -> str:
     text = f"A Golem died: {IN_WORDS[legacy.cause]}."
-    for line in (*testament.what_i_learned, *testament.what_i_got_wrong):
+    for line in legacy.shareable((*testament.what_i_learned, *testament.what_i_got_wrong)):
         if len(text) + len(line) < REFLECTION_CHARS:
             text += f" {line}"
     return text

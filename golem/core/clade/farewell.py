@@ -8,7 +8,7 @@ from golem.core.clade.mail import AlertKind, Legacy
 from golem.core.death.record import IN_WORDS, Death
 from golem.core.events.clade import BloodstainLeft
 from golem.core.life import Life
-from golem.core.mind.entries import EntryType
+from golem.core.mind.entries import EntryType, Source, Word
 from golem.core.mind.grimoire import Grimoire
 from golem.core.state import GolemState
 
@@ -27,8 +27,10 @@ def leave_bloodstain(life: Life, death: Death) -> None:
     held = [each for each in life.windows.grimoire.entries if each.type is EntryType.WARNING and sharing.is_own(each)]
     borne_out = sorted((each for each in held if each.evidence.log_e > 0), key=lambda each: -each.evidence.log_e)
     warnings = [sharing.claim_of(life, each) for each in borne_out[:WARNINGS]]
+    known = (*life.windows.grimoire.entries, *life.windows.grimoire.ended)
+    withheld = tuple(each.content for each in known if each.source is Source.CLADE or each.word is Word.DISABLED)
     regime = life.state.estate.senses.regime.label
-    sharing.send(life, Legacy(death.cause.value, death.tick, death.time_s, regime, warnings))
+    sharing.send(life, Legacy(death.cause.value, death.tick, death.time_s, regime, warnings, withheld))
     life.emit(BloodstainLeft(death.cause.value, len(warnings)))
 
 

@@ -1,6 +1,6 @@
 """What leaves by the outbox and arrives by the quarantine. A courier carries both, so no step waits on the network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Final, Protocol, TypeAlias
@@ -87,6 +87,10 @@ class Legacy:
     died_s: int
     regime: str
     warnings: list[Claim]
+    withheld: tuple[str, ...] = ()  # the sentences of rules that the testament may name, and that may not be shared
+
+    def shareable(self, lines: Iterable[str]) -> list[str]:
+        return [line for line in lines if not any(sentence in line for sentence in self.withheld)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -134,8 +134,9 @@ def _raise(life: Life, entry: Entry, reached: Status) -> None:
 
 
 def _stir(life: Life, entry: Entry, trigger: str) -> None:
-    """Mood sizes entries, so a model's idea may not reach it before it has proved itself."""
-    if entry.source is not Source.MODEL or entry.status is Status.PROMOTED:
+    """Mood sizes entries, so what a model or a genome file says may not reach it before it has proved itself."""
+    from_a_file = entry.hand_overs > life.state.identity.generation
+    if not (entry.source is Source.MODEL or from_a_file) or entry.status is Status.PROMOTED:
         feel(life, trigger, 0.4)
 
 

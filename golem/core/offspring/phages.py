@@ -66,9 +66,10 @@ def _worth_testing(life: Life, tested: set[str]) -> Entry | None:
     tape, best, most = life.windows.tape, None, LEAST_TRIALS - 1
     span = life.charter.offspring.phage_ticks * life.state.heartbeat.interval_s // life.charter.market.candle_s
     rows = range(max(tape.first, tape.rows - span), tape.rows)
-    for forecast in life.windows.grimoire.forecasts:
+    grimoire = life.windows.grimoire
+    for forecast in grimoire.forecasts:
         entry = forecast.entry
-        if entry.rule and entry.status.is_candidate and entry.id not in tested:
+        if entry.rule and entry.status.is_candidate and entry.id not in tested and not grimoire.is_borrowed(entry):
             trials = [right for row in rows if (right := trial_at(tape, entry.rule, row)) is not None]
             if len(trials) > most and any(finding_of(wins, n - wins) for n, wins in enumerate(accumulate(trials), 1)):
                 best, most = entry, len(trials)

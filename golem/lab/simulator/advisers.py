@@ -85,6 +85,6 @@ class FickleHost(Host):
 
     def fork(self, saved: str, values: Mapping[str, Value], through_s: int) -> Host:
         self.tap("fork", "before")
-        if self.dice.strikes("failed fork"):
+        if self.dice.strikes("failed fork", 3):
             raise StrategyFault("its copy fell over")
         return super().fork(saved, values, through_s)

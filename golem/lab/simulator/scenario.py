@@ -66,5 +66,7 @@ def scenario_of(dice: Random, seed: int) -> Scenario:
         hours, credits = (54, (0.8, 35)) if schooled else (20, (0.35, 0.38, 0.42, 35))
         plan = make_plan(fields | {"to": iso(START_S + hours * HOUR_S), "credit": dice.choice(credits)})
         killed_at = dice.randrange(3 * hours) if kind == "replay" and dice.random() < 0.6 else None
+    if schooled:  # or no trial of an entry would end within so short a life
+        plan = replace(plan, charter=replace(plan.charter, strategy=replace(plan.charter.strategy, hold_ticks=6)))
     cap = dice.choice((None, 2_000, 1_000_000)) if schooled and kind != "seamless" else None
     return Scenario(plan, kind == "seamless", dice.choice((0.02, 0.05, 0.1)), killed_at, schooled, cap)
