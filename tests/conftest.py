@@ -57,7 +57,37 @@ LONGEST_FIRST = (
 )
 
 
+# With all of these CI would not end in 15 minutes. Run them with: uv run pytest -m slow
+SLOW = (
+    "tests/workflows/test_dreams.py",
+    "test_a_host_rebuilt",
+    "test_a_long_run_is_thinned",
+    "test_a_run_killed_three_times",
+    "test_a_seed_gives_the_same_run",
+    "test_a_thousand_signals",
+    "test_changing_later_candles_changes_no_earlier_trade[dip_frames",
+    "test_deleting_temporals_database",
+    "test_it_seldom_calls_the_winner",
+    "test_loading_from_sql_before_every_step",
+    "test_the_ageing_benchmark",
+    "test_the_new_strategy_trades_on_real_candles",
+    "test_the_same_prompt_finds",
+    "give_up_without_cancelling",
+)
+SLOW_ON_POSTGRESQL = (
+    "tests/assembly/",
+    "tests/control/test_reloading.py",
+    "tests/store/test_audit.py",
+    "tests/test_field_faults_store.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        repeats = item.nodeid.startswith(SLOW_ON_POSTGRESQL) and "[postgresql" in item.nodeid
+        if repeats or any(part in item.nodeid for part in SLOW):
+            item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: not item.nodeid.startswith(LONGEST_FIRST))
     if config.getoption("cov_source", None):
         for item in items:
