@@ -66,6 +66,25 @@ class Settings(BaseSettings):
     styx_token: SecretStr | None = None
     styx_database_url: SecretStr | None = None  # of a Styx that this home serves
 
+    api: Literal["on", "off"] = "on"
+    api_host: str = "127.0.0.1"
+    api_port: int | None = Field(default=None, ge=1, le=65_535)  # None is 8402, or a free one if that is taken
+    api_url: str | None = None  # what browsers call it behind a proxy; several are separated by commas
+    log_format: Literal["json", "text"] = "json"
+
+    telegram_token: SecretStr | None = None
+    telegram_url: str = "https://api.telegram.org"
+    discord_token: SecretStr | None = None
+    discord_application_id: str | None = None
+    discord_public_key: str | None = None
+    discord_url: str = "https://discord.com/api/v10"
+    webhook_url: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+    webhook_alerts: str = ""  # opt-in alerts, separated by commas
+
+    telemetry_url: SecretStr | None = None  # None sends nothing
+    telemetry_key: SecretStr | None = None
+
     steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
 

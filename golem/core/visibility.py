@@ -6,6 +6,8 @@ from enum import Enum, IntEnum
 from functools import cache
 from typing import Annotated, Any, TypeAlias, TypeVar, get_type_hints
 
+from golem.core.privacy import Privacy
+
 
 class Visibility(IntEnum):
     PUBLIC = 0
@@ -25,9 +27,11 @@ def tags_of(record: type) -> dict[str, Visibility | None]:
     return {part.name: getattr(hints[part.name], "__metadata__", (None,))[0] for part in fields(record)}
 
 
-def project(record: object, viewer: Visibility) -> dict[str, Any]:
-    """A record as plain JSON data, with the fields that the viewer may not see left out."""
-    return _fields(record, viewer, inherited=None)
+def project(
+    record: object, viewer: Visibility, privacy: Privacy | None = None, tier: Visibility | None = None
+) -> dict[str, Any]:
+    """A record as plain JSON data, less what the viewer may not see. `tier` is that of a record with no tags."""
+    return _fields(record, viewer, inherited=tier)
 
 
 def _fields(record: object, viewer: Visibility, inherited: Visibility | None) -> dict[str, Any]:

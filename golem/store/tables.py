@@ -240,6 +240,70 @@ class ReplicantRow(Row, table=True):
     run: str
 
 
+class LiveCandleRow(Row, table=True):
+    """A candle that a live lineage saw. A replay's are pinned instead."""
+
+    __tablename__ = "live_candles"
+    lineage: str = Field(primary_key=True)
+    time_s: int = Field(primary_key=True, sa_type=BigInteger)
+    packed: bytes
+
+
+class TokenRow(Row, table=True):
+    __tablename__ = "tokens"
+    id: str = Field(primary_key=True)
+    sha256: str = Field(unique=True)
+    role: str
+    label: str
+    made_at: float = Field(sa_type=Double)
+
+
+class PrivacyRow(Row, table=True):
+    """A lineage with no row has the defaults."""
+
+    __tablename__ = "privacy"
+    lineage: str = Field(primary_key=True)
+    body: str
+
+
+class BindingRow(Row, table=True):
+    """A chat user who may read, and perhaps command, the home's Golems."""
+
+    __tablename__ = "bindings"
+    platform: str = Field(primary_key=True)
+    user_id: str = Field(primary_key=True)
+    body: str
+
+
+class BindingCodeRow(Row, table=True):
+    __tablename__ = "binding_codes"
+    sha256: str = Field(primary_key=True)
+    expires_at: float = Field(sa_type=Double)
+    body: str
+
+
+class DeliveryRow(Row, table=True):
+    """A message that waits to go to a chat service or a webhook."""
+
+    __tablename__ = "deliveries"
+    id: int | None = Field(default=None, primary_key=True)
+    channel: str = Field(index=True)
+    recipient: str
+    body: str
+    posted_at: float = Field(sa_type=Double)
+    due_at: float = Field(sa_type=Double)
+    tries: int
+
+
+class BookmarkRow(Row, table=True):
+    """How far a reader outside the tick has got, and whatever else it must not forget."""
+
+    __tablename__ = "bookmarks"
+    reader: str = Field(primary_key=True)
+    subject: str = Field(primary_key=True)
+    body: str
+
+
 lineages: Final[Table] = METADATA.tables["lineages"]
 golems: Final[Table] = METADATA.tables["golems"]
 windows: Final[Table] = METADATA.tables["windows"]
@@ -262,3 +326,10 @@ outbox: Final[Table] = METADATA.tables["outbox"]
 quarantine: Final[Table] = METADATA.tables["quarantine"]
 styx_links: Final[Table] = METADATA.tables["styx_links"]
 replicants: Final[Table] = METADATA.tables["replicants"]
+live_candles: Final[Table] = METADATA.tables["live_candles"]
+tokens: Final[Table] = METADATA.tables["tokens"]
+privacy: Final[Table] = METADATA.tables["privacy"]
+bindings: Final[Table] = METADATA.tables["bindings"]
+binding_codes: Final[Table] = METADATA.tables["binding_codes"]
+deliveries: Final[Table] = METADATA.tables["deliveries"]
+bookmarks: Final[Table] = METADATA.tables["bookmarks"]

@@ -1,0 +1,42 @@
+"""The application, put together from its parts."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from fastapi import FastAPI, Request, Response
+
+from golem.core.errors import BadInput
+from golem.server.chat import part as chat
+from golem.server.dashboard import part as dashboard
+from golem.server.owner import part as owner
+from golem.server.public import part as public
+from golem.server.replies import VERSION, Code, Refusal, failure
+from golem.server.site import Site
+from golem.server.streams import part as streams
+from golem.server.watching import part as watching
+
+PARTS = (owner.PART, public.PART, streams.PART, chat.PART, watching.PART, dashboard.PART)
+
+
+def make_app(site: Site) -> FastAPI:
+    app = FastAPI(title="Golem", version=VERSION, lifespan=_running, docs_url=None, redoc_url=None)
+    app.state.site = site
+    for part in PARTS:
+        for router in (*(routes.router for routes in part.routes), *part.raw):
+            app.include_router(router)
+    app.add_exception_handler(Refusal, _refused)
+    app.add_exception_handler(BadInput, _refused)
+    return app
+
+
+@asynccontextmanager
+async def _running(app: FastAPI) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        for part in PARTS:
+            if part.running:
+                await stack.enter_async_context(part.running(app))
+        yield
+
+
+def _refused(_: Request, cause: Exception) -> Response:
+    return failure(cause if isinstance(cause, Refusal) else Refusal(Code.INVALID_REQUEST, str(cause)))

@@ -1,0 +1,1 @@
+"""Telegram, Discord and the webhook: alerts out, and commands in."""

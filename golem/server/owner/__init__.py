@@ -1,0 +1,1 @@
+"""The owner's routes, under /api/v1."""

@@ -1,0 +1,27 @@
+"""What every route works with."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends
+from starlette.requests import HTTPConnection
+
+from golem.control.settings import Settings
+from golem.store.database import Database
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    settings: Settings
+    database: Database
+    clock: Callable[[], float] = time.time
+
+
+async def site_of(connection: HTTPConnection) -> Site:
+    site: Site = connection.app.state.site
+    return site
+
+
+AtSite = Annotated[Site, Depends(site_of)]
