@@ -14,10 +14,13 @@ from golem.server.site import Site
 
 
 class Served:
-    """`anyone`, `reader`, `owner` and `operator` are httpx clients. `secrets` holds their tokens by role."""
+    """`anyone`, `reader`, `owner` and `operator` are httpx clients. `secrets` holds their tokens by role.
 
-    def __init__(self, settings, database, clock=time.time):
-        self.site, self.port = Site(settings, database, clock), 0
+    Rate limits are lifted unless `rationed` is true.
+    """
+
+    def __init__(self, settings, database, clock=time.time, rationed=False):
+        self.site, self.port = Site(settings, database, clock, rationed), 0
         self.secrets = {role: tokens.issue(database, role)[1] for role in Role}
 
     def __enter__(self):

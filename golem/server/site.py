@@ -17,6 +17,7 @@ class Site:
     settings: Settings
     database: Database
     clock: Callable[[], float] = time.time
+    rationed: bool = True  # whether callers' requests are counted against their allowance
 
 
 async def site_of(connection: HTTPConnection) -> Site:
