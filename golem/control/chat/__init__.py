@@ -1,0 +1,1 @@
+"""Chat, whatever carries it: bindings, commands, and which alerts are due to whom."""
