@@ -4,16 +4,18 @@ import json
 import os
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
 from golem.assembly.genome_file import portable
 from golem.control.courier.gathering import FRESH_ALERT_S
-from golem.core.clade.mail import Alert, AlertKind, Backup, Claim, Legacy, origin_of
+from golem.core.charter import Sharing
+from golem.core.clade.mail import Alert, AlertKind, Backup, Claim, Legacy, Letter, origin_of
 from golem.core.death.record import IN_WORDS
 from golem.core.death.testament import Testament
+from golem.core.mind.entries import EntryType
 from golem.core.mind.genome import Genome, taken_from
 from golem.store import lineages, memories, records
 from golem.store.database import Database
@@ -24,6 +26,7 @@ from golem.styx.client import StyxClient, StyxRefused
 Call = Callable[[], object]
 
 REFLECTION_CHARS: Final = 500
+_WITH_GATES_OF_THEIR_OWN: Final = (EntryType.WARNING.value, EntryType.CAUSAL_LINK.value)
 
 
 def calls_for(
@@ -31,7 +34,9 @@ def calls_for(
 ) -> list[Call]:
     match letter:
         case Claim():
-            return [partial(_share, client, letter, lineage.charter.clade.lethe)]
+            terms = lineage.charter.clade
+            claim = letter if terms.threshold is None else replace(letter, threshold=terms.threshold)
+            return [partial(_share, client, claim, terms.lethe)]
         case Alert():
             return [partial(_alert, client, letter)]
         case Backup():
@@ -44,6 +49,15 @@ def calls_for(
         calls.append(partial(_reflect, client, lineage, letter, testament))
         calls.append(partial(_stain, client, lineage, letter, testament))
     return calls
+
+
+def is_withheld(letter: Letter, terms: Sharing) -> bool:
+    """Whether the owner has forbidden it since it was written. A backup or a testament is the owner's alone."""
+    if not terms.shares:
+        return isinstance(letter, Claim | Alert)
+    if not isinstance(letter, Claim) or terms.threshold is None:
+        return False
+    return letter.type not in _WITH_GATES_OF_THEIR_OWN and letter.confidence < terms.threshold
 
 
 def is_stale(letter: Claim | Alert | Backup | Legacy, age_s: float) -> bool:

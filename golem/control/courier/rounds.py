@@ -8,6 +8,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Final
@@ -22,7 +23,7 @@ from golem.control.styx_access import client_for
 from golem.core import bounds
 from golem.core.clade.mail import Backup, Beat, Claim, Legacy, Reach
 from golem.core.errors import BadInput
-from golem.store import lineages, links, outbox, quarantine
+from golem.store import lineages, links, outbox, privacy, quarantine
 from golem.store.database import Database, StoreUnavailable
 from golem.store.lineages import Lineage
 from golem.store.outbox import Posted
@@ -126,6 +127,11 @@ class Courier:
                     break
                 with database.read() as connection:
                     first = outbox.waiting(connection, name, 1)
+                    lineage = replace(lineage, charter=privacy.in_force(connection, lineage.charter))
+                if first and delivery.is_withheld(first[0].letter, lineage.charter.clade):
+                    with database.write() as connection:
+                        outbox.remove(connection, name, first[0].number)
+                    continue
                 if not first or (client := self._clients(first[0].golem_id)) is None:
                     break
                 if isinstance(first[0].letter, Legacy):  # it may have been posted since this round began

@@ -14,6 +14,7 @@ from golem.core.payloads import Stage
 from golem.core.snapshot import components, details, sleeping, thinking
 from golem.core.snapshot.clocks import economic_of, vitality_of
 from golem.core.snapshot.money import performance_of
+from golem.core.snapshot.outline import mode_of, strategy_type
 from golem.core.state import GolemState
 from golem.core.tiers import Severity, Tier
 from golem.core.trading.positions import Trade
@@ -60,6 +61,8 @@ def _identity(charter: Charter, state: GolemState) -> components.Identity:
         created_at=iso(state.identity.born_s),
         chains=[charter.network],
         market=charter.market.label,
+        strategy_type=strategy_type(charter),
+        mode=mode_of(charter),
     )
 
 

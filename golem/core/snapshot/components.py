@@ -1,4 +1,4 @@
-"""The shape of a snapshot. Each field says who may see it; a record with no tags takes its parent's."""
+"""The shape of a snapshot. Each field says who may see it; a record with no tags is its owner's."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,15 @@ from golem.core.heartbeat.probes.probe import Firing
 from golem.core.offspring.tally import Tally
 from golem.core.snapshot import details, mind
 from golem.core.trading.cage.limits import Limits
-from golem.core.visibility import Owner, Public
+from golem.core.visibility import (
+    Owner,
+    Public,
+    PublicPerformance,
+    PublicStrategy,
+    PublicStrategyDetail,
+    PublicTradeCount,
+    PublicWinRate,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,15 +26,17 @@ class Identity:
     erc8004_id: Public[int | None]
     lineage_id: Public[str]
     generation_number: Public[int]
-    strategy_family: Public[str]
-    disposition: Public[str]
+    strategy_family: PublicStrategyDetail[str]  # the template's id, or the name of the owner's own strategy
+    disposition: PublicStrategy[str]
     created_at: Public[str]
     chains: Public[list[str]]
     market: Owner[str]
     owner_address: Owner[str | None] = None
     privy_user_id: Owner[str | None] = None
-    telegram_binding: Owner[None] = None
-    discord_binding: Owner[None] = None
+    telegram_binding: Owner[details.TelegramBinding | None] = None
+    discord_binding: Owner[details.DiscordBinding | None] = None
+    strategy_type: PublicStrategy[str] = "custom"
+    mode: Public[str] = "paper"
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,16 +83,16 @@ class Vitality:
 
 @dataclass(frozen=True, slots=True)
 class Performance:
-    nav_usdc: Public[float]
-    pnl_24h: Public[float]
-    pnl_7d: Public[float]
-    pnl_30d: Public[float]
-    sharpe_30d: Public[float | None]
-    max_drawdown_30d: Public[float]
-    trade_count_24h: Public[int]
-    win_rate_30d: Public[float | None]
-    return_pct: Public[float]
-    buy_and_hold_pct: Public[float]
+    nav_usdc: PublicPerformance[float]
+    pnl_24h: PublicPerformance[float]
+    pnl_7d: PublicPerformance[float]
+    pnl_30d: PublicPerformance[float]
+    sharpe_30d: PublicPerformance[float | None]
+    max_drawdown_30d: PublicPerformance[float]
+    trade_count_24h: PublicTradeCount[int]
+    win_rate_30d: PublicWinRate[float | None]
+    return_pct: PublicPerformance[float]
+    buy_and_hold_pct: PublicPerformance[float]
     positions: Owner[list[details.Position]]
     price: Owner[float | None]
     cash_usdc: Owner[float]

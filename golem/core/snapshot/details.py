@@ -3,7 +3,23 @@
 from dataclasses import dataclass, field
 
 from golem.core.trading.declarations import Value
-from golem.core.visibility import Internal, Owner
+from golem.core.visibility import Internal, Owner, Public
+
+
+@dataclass(frozen=True, slots=True)
+class TelegramBinding:
+    telegram_user_id: str
+    wallet_address: str | None
+    bound_at: str
+    permissions: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class DiscordBinding:
+    discord_user_id: str
+    wallet_address: str | None
+    bound_at: str
+    permissions: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,12 +103,12 @@ class Economy:
 
 @dataclass(frozen=True, slots=True)
 class Regime:
-    volatility_quintile: int
-    trend_direction: str
-    gas_price_level: str | None
-    liquidity_condition: str | None
-    timestamp: str
-    block_number: int | None = None
+    volatility_quintile: Public[int]
+    trend_direction: Public[str]
+    gas_price_level: Public[str | None]
+    liquidity_condition: Public[str | None]
+    timestamp: Public[str]
+    block_number: Public[int | None] = None
 
 
 @dataclass(frozen=True, slots=True)
