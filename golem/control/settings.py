@@ -1,11 +1,11 @@
 """Settings of an installation, from GOLEM_ environment variables. Secrets come from here and nowhere else."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Final, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, PrivateAttr, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from golem.core.errors import BadInput
@@ -15,6 +15,8 @@ from golem.store.qdrant_server import QdrantServer
 
 _Price = Annotated[float | None, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 _ModelName = Annotated[str | None, Field(max_length=200)]
+# What stands in for one of these when it is wrong, since none of them may stop the stack or a kill.
+_STAND_INS: Final[dict[str, Any]] = {"api": "off", "api_port": None, "log_format": "json"}
 
 
 class Settings(BaseSettings):
@@ -88,6 +90,8 @@ class Settings(BaseSettings):
     steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
 
+    _flaws: list[str] = PrivateAttr(default_factory=list)
+
     @field_validator("home", "cache")
     @classmethod
     def _absolute(cls, path: Path) -> Path:
@@ -99,6 +103,21 @@ class Settings(BaseSettings):
         if url and not url.get_secret_value().startswith(("http://", "https://")):
             raise ValueError("it must start with http:// or https://")
         return url
+
+    @property
+    def flaws(self) -> list[str]:
+        """What is wrong with the server's settings, and so is ignored."""
+        wrong_url = len(self.api_urls) < len(_listed(self.api_url))
+        return self._flaws + ["GOLEM_API_URL is not a list of addresses like https://golem.example.org."] * wrong_url
+
+    @property
+    def api_urls(self) -> list[str]:
+        return [url.rstrip("/") for url in _listed(self.api_url) if _is_plain_address(url)]
+
+    @property
+    def sends_news(self) -> bool:
+        """Whether the server has work to do when nobody is calling it."""
+        return bool(self.telegram_token or self.discord_token or self.webhook_url or self.telemetry_url)
 
     @property
     def llm(self) -> ModelConfig | None:
@@ -157,6 +176,10 @@ class Settings(BaseSettings):
         return getattr(self, f"llm_{name}") if own is None else own
 
 
+def _listed(text: str | None) -> list[str]:
+    return [part.strip() for part in (text or "").split(",") if part.strip()]
+
+
 def _is_plain_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
@@ -186,5 +209,10 @@ def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as invalid:
-        error = invalid.errors()[0]
-        raise BadInput(f"GOLEM_{str(error['loc'][0]).upper()}: {error['msg'].removeprefix('Value error, ')}.") from None
+        causes = {str(error["loc"][0]): error["msg"].removeprefix("Value error, ") for error in invalid.errors()}
+    flaws = {name: f"GOLEM_{name.upper()}: {cause}." for name, cause in causes.items()}
+    if fatal := [flaw for name, flaw in flaws.items() if name not in _STAND_INS]:
+        raise BadInput(fatal[0])
+    settings = Settings(**{name: _STAND_INS[name] for name in flaws})
+    settings._flaws = list(flaws.values())
+    return settings

@@ -1,13 +1,16 @@
 """Who is calling, and what that lets them do."""
 
 from enum import Enum
+from typing import Final
 
 from starlette.requests import HTTPConnection
 
-from golem.control import tokens
 from golem.control.tokens import Role, Token
 from golem.core.visibility import Visibility
 from golem.server.replies import Code, Refusal
+
+TOKEN_KEY: Final = "golem.token"
+NO_TOKEN: Final = "Send a token as Authorization: Bearer. golem token shows yours."
 
 
 class Access(Enum):
@@ -25,14 +28,15 @@ class Access(Enum):
         if self.roles is None:
             return
         if token is None:
-            raise Refusal(Code.UNAUTHORIZED, "Send a token as Authorization: Bearer. golem token shows yours.")
+            raise Refusal(Code.UNAUTHORIZED, NO_TOKEN)
         if token.role not in self.roles:
             raise Refusal(Code.FORBIDDEN, f"A token of the kind {token.role} may not do this.")
 
 
 def token_of(connection: HTTPConnection) -> Token | None:
-    scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
-    return tokens.recognise(connection.app.state.site.database, secret.strip()) if scheme.lower() == "bearer" else None
+    """The bearer's token, which the guard has looked up."""
+    token: Token | None = connection.scope.get(TOKEN_KEY)
+    return token
 
 
 def viewer_of(token: Token) -> Visibility:

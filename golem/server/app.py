@@ -3,29 +3,34 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI
 
-from golem.core.errors import BadInput
+from golem.server import failures
 from golem.server.chat import part as chat
 from golem.server.dashboard import part as dashboard
+from golem.server.guard import Guard
 from golem.server.owner import part as owner
 from golem.server.public import part as public
-from golem.server.replies import VERSION, Code, Refusal, failure
+from golem.server.replies import VERSION
 from golem.server.site import Site
 from golem.server.streams import part as streams
 from golem.server.watching import part as watching
+from golem.styx.intake import Rates
 
 PARTS = (owner.PART, public.PART, streams.PART, chat.PART, watching.PART, dashboard.PART)
 
 
 def make_app(site: Site) -> FastAPI:
-    app = FastAPI(title="Golem", version=VERSION, lifespan=_running, docs_url=None, redoc_url=None)
-    app.state.site = site
+    app = FastAPI(
+        title="Golem", version=VERSION, lifespan=_running, docs_url=None, redoc_url=None, redirect_slashes=False
+    )
+    app.state.site, app.state.rates = site, Rates(site.clock)
     for part in PARTS:
         for router in (*(routes.router for routes in part.routes), *part.raw):
             app.include_router(router)
-    app.add_exception_handler(Refusal, _refused)
-    app.add_exception_handler(BadInput, _refused)
+    for kind in failures.EXPECTED:
+        app.add_exception_handler(kind, failures.explain)
+    app.add_middleware(Guard, site=site, rates=app.state.rates)
     return app
 
 
@@ -36,7 +41,3 @@ async def _running(app: FastAPI) -> AsyncIterator[None]:
             if part.running:
                 await stack.enter_async_context(part.running(app))
         yield
-
-
-def _refused(_: Request, cause: Exception) -> Response:
-    return failure(cause if isinstance(cause, Refusal) else Refusal(Code.INVALID_REQUEST, str(cause)))

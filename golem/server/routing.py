@@ -1,6 +1,7 @@
 """Declaring a route. It returns a tagged record, and only the projection of that record leaves the process."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, get_type_hints
 
@@ -13,14 +14,23 @@ from golem.server.replies import Page, success
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
 
+@dataclass(frozen=True, slots=True)
+class Declared:
+    method: str
+    path: str
+    status: int
+    returned: Any  # the handler's return annotation
+
+
 class Routes:
     """Handlers are plain functions, run on a thread. `-> Owner[T]` gives a tier to a record with no tags."""
 
     def __init__(self, prefix: str, access: Access, title: str) -> None:
-        def admit(request: Request) -> None:
+        async def admit(request: Request) -> None:
             access.check(token_of(request))
 
         self.access = access
+        self.declared: list[Declared] = []
         self.router = APIRouter(prefix=prefix, tags=[title], dependencies=[Depends(admit)])
 
     def get(self, path: str) -> Callable[[_Handler], _Handler]:
@@ -36,6 +46,7 @@ class Routes:
                 return success(self._shown(handler(**arguments), tier), status)
 
             self.router.add_api_route(path, answer, methods=[method], status_code=status, response_model=None)
+            self.declared.append(Declared(method, self.router.prefix + path, status, returned))
             return handler
 
         return declare

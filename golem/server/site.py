@@ -1,8 +1,9 @@
 """What every route works with."""
 
+import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends
@@ -18,6 +19,7 @@ class Site:
     database: Database
     clock: Callable[[], float] = time.time
     rationed: bool = True  # whether callers' requests are counted against their allowance
+    closing: threading.Event = field(default_factory=threading.Event)  # set when open streams should end
 
 
 async def site_of(connection: HTTPConnection) -> Site:

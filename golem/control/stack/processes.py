@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Final
 
@@ -10,6 +11,7 @@ import psutil
 
 LOOPBACK: Final = "127.0.0.1"
 STYX_MODULE: Final = "golem.control.styx_hosting"
+API_MODULE: Final = "golem.server"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,16 @@ def find_worker(home: Path) -> LocalWorker | None:
 
 def find_styx(home: Path) -> psutil.Process | None:
     return next((process for process, words in _command_lines() if words[-3:-1] == [STYX_MODULE, str(home)]), None)
+
+
+def find_api(home: Path) -> psutil.Process | None:
+    return next((process for process, words in _command_lines() if words[-3:-1] == [API_MODULE, str(home)]), None)
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host.lower() == "localhost"
 
 
 def is_alive(process: psutil.Process) -> bool:
