@@ -13,7 +13,7 @@ from golem.core import payloads
 from golem.core.payloads import CommandKind, LifeInput, Outcome, Stage, Step
 from workflows.brood import Brood
 from workflows.mailbox import Mailbox
-from workflows.stepping import run_step, show, start_child, uncancellable
+from workflows.stepping import run_step, show, start_child, uncancellable, woken_early
 
 
 @workflow.defn(name=payloads.LIFE_WORKFLOW)
@@ -61,15 +61,8 @@ class Life:
         """Rest until the next step is due. Returns True if mail came first."""
         if self._due <= workflow.now():
             return False
-        try:
-            await workflow.wait_condition(
-                lambda: self._mailbox.has_mail,
-                timeout=self._due - workflow.now(),
-                timeout_summary=f"until the next {self._outcome.next_step}",
-            )
-        except TimeoutError:
-            return False
-        return True
+        summary = f"until the next {self._outcome.next_step}"
+        return await woken_early(self._due - workflow.now(), lambda: self._mailbox.has_mail, summary)
 
     async def _read_mail(self) -> None:
         due = self._due

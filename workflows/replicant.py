@@ -1,6 +1,5 @@
 """The Replicant workflow: a stride, then a rest, until it ends or its parent stops it."""
 
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Final
 
@@ -9,6 +8,7 @@ from temporalio.common import RetryPolicy
 
 from golem.core import payloads
 from golem.core.payloads import ReplicantInput, ReplicantOutcome
+from workflows.stepping import woken_early
 
 # Slower than a step's: nothing is at stake here, and a failing replicant must not crowd the workers.
 _RETRY: Final = RetryPolicy(maximum_interval=timedelta(seconds=30))
@@ -38,10 +38,7 @@ class Replicant:
             if outcome.rest_s is None:
                 return outcome
             if outcome.rest_s:
-                with suppress(TimeoutError):
-                    await workflow.wait_condition(
-                        lambda: self._woken, timeout=outcome.rest_s, timeout_summary="until the next candle"
-                    )
+                await woken_early(timedelta(seconds=outcome.rest_s), lambda: self._woken, "until the next candle")
 
     @workflow.signal(name=payloads.MAIL_SIGNAL)
     def mail(self, *_: Any) -> None:

@@ -46,6 +46,15 @@ def show(golem_id: str, outcome: Outcome) -> None:
             workflow.upsert_search_attributes(updates)
 
 
+async def woken_early(rest: timedelta, woken: Callable[[], bool], summary: str) -> bool:
+    """Not wait_condition's own timeout: it orders commands differently from Python 3.12 on, which breaks a replay."""
+    timer = asyncio.create_task(workflow.sleep(rest, summary=summary))
+    await workflow.wait_condition(lambda: woken() or timer.done())
+    early = timer.cancel()
+    await workflow.wait_condition(timer.done)
+    return early
+
+
 async def start_child(
     name: str, workflow_id: str, given: LifeInput | ReplicantInput, summary: str, result_type: type = Outcome
 ) -> workflow.ChildWorkflowHandle[Any, Any]:
