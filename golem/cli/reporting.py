@@ -1,6 +1,7 @@
 """How run and backtest begin and end: the plan, the result, the trades file, the report and the exit code."""
 
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
@@ -51,11 +52,11 @@ def check_outputs(trades: Path | None, report: Path | None, flags: LifeFlags, ge
 
 def _is_writable(path: Path) -> bool:
     try:
-        target = path.resolve()
-        if path.exists():
-            return not path.is_dir() and os.access(path, os.W_OK)
-        return target.parent.is_dir() and os.access(target.parent, os.W_OK)
-    except (OSError, RuntimeError):  # a name that is too long, or a loop of links
+        return not stat.S_ISDIR(path.stat().st_mode) and os.access(path, os.W_OK)
+    except FileNotFoundError:
+        folder = path.resolve().parent
+        return folder.is_dir() and os.access(folder, os.W_OK)
+    except OSError:  # a name that is too long, or a loop of links
         return False
 
 

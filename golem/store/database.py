@@ -1,6 +1,7 @@
 """Connections and transactions, on SQLite or PostgreSQL."""
 
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
@@ -50,6 +51,7 @@ class Database:
         if not self.is_sqlite and "@" in f"{self.url.host}{self.url.database}":  # errors would quote the password's end
             raise BadInput("GOLEM_DATABASE_URL has more than one @. In a password, write it as %40.")
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
+        weakref.finalize(self, self.engine.dispose).atexit = False  # most commands never close theirs
         # SQLite's writers wait by sleeping and polling. Threads of one process queue here instead.
         self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
 

@@ -64,7 +64,7 @@ def _parse(name: str, content: bytes) -> Any:
         cause = flaw.msg
         if flaw.pos >= len(text.rstrip()):
             cause = "it ends too soon"
-        elif text[flaw.pos] in "]}" and text[: flaw.pos].rstrip().endswith(","):
+        elif "trailing comma" in cause or (text[flaw.pos] in "]}" and text[: flaw.pos].rstrip().endswith(",")):
             cause = "a comma follows the last item"
         raise BadInput(
             f"{name}, line {flaw.lineno}, column {flaw.colno}: not valid JSON ({cause}). Mend it, or save it again."
