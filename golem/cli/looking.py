@@ -28,10 +28,13 @@ def list_lineages(as_json: AsJson = False) -> None:
     from golem.cli.screens import records
     from golem.control import inspection
 
-    snapshots = [status.snapshot for status in inspection.statuses(_database())]
+    statuses, unreadable = inspection.readable_statuses(_database())
+    snapshots = [status.snapshot for status in statuses]
+    for why in unreadable.values():
+        output.note(why)
     if as_json:
         output.show_json([records.listing(snapshot) for snapshot in snapshots])
-    else:
+    elif snapshots or not unreadable:
         output.show(records.list_screen(snapshots) if snapshots else "No Golems yet. Try: golem run")
 
 

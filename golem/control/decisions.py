@@ -11,13 +11,14 @@ from golem.core.events.mind import Decided, RuleFired
 from golem.core.events.trading import OrderEnded, OrderPlaced, SignalCut
 from golem.core.mind.rules import combined
 from golem.core.money import UNITS, dollars, to_usd
-from golem.core.trading.orders import Fill
+from golem.core.trading.orders import Fill, Side
 from golem.core.trading.positions import Trade
 from golem.store import records
 from golem.store.database import Database
 
 RECALLED_DECISIONS: Final = 3
 RECALLED_EPISODES: Final = 2
+_END_OF_TIME_S: Final = 2**62
 _EVENTS: Final = (
     SignalCut.type,
     OrderPlaced.type,
@@ -81,15 +82,38 @@ class Decision:
 def decisions(database: Database, name: str, newest: int) -> tuple[list[Decision], bool]:
     """The newest of a lineage's, or of one Golem's, oldest first; and whether there are earlier ones."""
     assembled = _assemble(EventReader(database, name, _EVENTS).read(len(_EVENTS) * (newest + 2)))
-    found = assembled[-newest:]
+    return with_outcomes(database, name, assembled[-newest:], assembled), len(assembled) > newest
+
+
+def every_decision(database: Database, name: str) -> list[Decision]:
+    """Oldest first, without their fills and endings."""
+    return _assemble(EventReader(database, name, _EVENTS).read())
+
+
+def buys_behind(database: Database, name: str, trades: Sequence[Trade]) -> dict[int, tuple[str, str]]:
+    """By their time of entry, the id and the reason of the order that opened these round trips."""
+    times_s = [trade.entry_s for trade in trades]
+    with database.read() as connection:
+        dealt = records.newest_fills(connection, name, (min(times_s), max(times_s)), None) if trades else []
+    return {fill.time_s: (order.id, order.reason) for order, fill in dealt[::-1] if order.side is Side.BUY}
+
+
+def with_outcomes(
+    database: Database, name: str, found: list[Decision], assembled: Sequence[Decision]
+) -> list[Decision]:
+    """Add to `found` what was filled, and how it was sold. Only the records from the first of them on are read."""
+    if not found:
+        return found
     with database.read() as connection:
         lineage, _ = locate(connection, name)
-        ledger, trades = records.entries(connection, lineage.name), records.trades(connection, lineage.name)
+        # A stop deals inside the candle that set it off.
+        since_s = min(each.time_s for each in found) - lineage.charter.market.candle_s, _END_OF_TIME_S
+        dealt = records.newest_fills(connection, lineage.name, since_s, None)
+        trades = records.trades(connection, lineage.name, between_s=since_s)
     fills: dict[str | None, list[Fill]] = {}
-    for entry in ledger:
-        if entry.fill:
-            fills.setdefault(entry.order_id, []).append(entry.fill)
-    bought = dict.fromkeys(entry.order_id for entry in ledger if entry.fill and entry.kind == "buy")
+    for order, fill in dealt:
+        fills.setdefault(order.id, []).append(fill)
+    bought = dict.fromkeys(order.id for order, _ in dealt if order.side is Side.BUY)
     closed = _closed_by_order({order_id: fills[order_id] for order_id in bought}, trades)
     signals = {each.signal for each in assembled if each.side == "sell" and each.tier}
     for decision in found:
@@ -98,7 +122,7 @@ def decisions(database: Database, name: str, newest: int) -> tuple[list[Decision
             decision.filled_size = units / UNITS
             decision.fill_price = sum(fill.price * fill.units for fill in own) / (units * UNITS)
         decision.endings = [_ending(trade, signals) for trade in closed.get(decision.order_id, ())]
-    return found, len(assembled) > newest
+    return found
 
 
 def add_similar(database: Database, found: Sequence[Decision]) -> None:

@@ -1,7 +1,10 @@
 """Starting a lineage, or finding the one that the same command started before."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
+
+from sqlalchemy import Connection
 
 from golem.assembly.live_plan import check_listed
 from golem.assembly.planning import Plan, fingerprint, seeded_secret
@@ -31,12 +34,12 @@ def check_pace(pace: float | None, is_replay: bool) -> None:
         raise BadInput("--pace applies to a replay. A live market keeps its own time.")
 
 
-def found(database: Database, plan: Plan, pace: float) -> Lineage:
+def found(database: Database, plan: Plan, pace: float, also: Callable[[Connection], None] | None = None) -> Lineage:
     charter = plan.charter
     check_pace(pace, charter.market.is_replay)
     check_listed(charter.market)
     founder, windows = first_born(charter, plan.root_secret, plan.genome)
-    lineages.found(database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome)
+    lineages.found(database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome, also)
     with database.read() as connection:
         lineage = lineages.find(connection, charter.name)
     assert lineage is not None

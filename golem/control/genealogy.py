@@ -1,5 +1,6 @@
 """Genomes and family trees. It all reads SQL, so it works with the stack down."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -10,9 +11,11 @@ from golem.core.mind import bottleneck, divergence
 from golem.core.mind.divergence import Divergence
 from golem.core.mind.genome import Genome, taken_from
 from golem.core.payloads import Stage
-from golem.core.state import GolemState
+from golem.core.results import Generation, generation_of
+from golem.core.state import GolemState, golem_id_of
 from golem.store import lineages, memories, records
 from golem.store.database import Database
+from golem.store.lineages import Lineage
 
 _SHELVES = ("entries", "dormant", "birthright")
 
@@ -70,6 +73,18 @@ def tree(database: Database, name: str) -> list[Branch]:
         states = [golem.state for golem in lineages.generations(connection, lineage.name)]
         parents = [seed.golem_id if seed else None, *(state.identity.golem_id for state in states)]
         return [_branch(connection, state, parent) for state, parent in zip(states, parents, strict=False)]
+
+
+def members(database: Database, lineage: Lineage, generations: Iterable[int]) -> list[tuple[Generation, bool, Branch]]:
+    """Part of the tree: each life, whether it has written a testament, and its branch."""
+    seed, found = lineage.charter.genome, []
+    with database.read() as connection:
+        for generation in generations:
+            state = lineages.golem(connection, golem_id_of(lineage.name, generation)).state
+            parent = golem_id_of(lineage.name, generation - 1) if generation else seed.golem_id if seed else None
+            wrote = state.death is not None and state.death.testament_checksum is not None
+            found.append((generation_of(state), wrote, _branch(connection, state, parent)))
+    return found
 
 
 def _branch(connection: Connection, state: GolemState, parent: str | None) -> Branch:

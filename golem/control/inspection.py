@@ -1,15 +1,20 @@
 """Looking at Golems. It all reads SQL, so it works with the stack down."""
 
+import struct
+import zlib
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
+from typing import Final
 
 from sqlalchemy import Connection, func, select
+from sqlalchemy.exc import NoResultFound
 
 from golem.core.bardo import BardoManifest
 from golem.core.calendar import DAY_S
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput, suggestion
 from golem.core.events.event import CATALOGUE, Envelope, Event
+from golem.core.payloads import CommandKind
 from golem.core.results import Result, summarise
 from golem.core.snapshot.build import SHELVES, snapshot_of
 from golem.core.snapshot.components import Snapshot
@@ -18,11 +23,14 @@ from golem.core.state import golem_id_of
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
 from golem.core.visibility import Visibility
+from golem.core.windows import Windows
 from golem.store import lineages, links, memories, records, tables
 from golem.store.audit import AuditReport
 from golem.store.audit import audit as audit_records
 from golem.store.database import Database
 from golem.store.lineages import Lineage, StoredGolem
+
+DAMAGE: Final = (ValueError, struct.error, zlib.error, NoResultFound)  # what reading a damaged record raises
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +47,7 @@ def locate(connection: Connection, name: str) -> tuple[Lineage, str]:
             return lineage, lineage.newest_id
         if lineage := lineages.find(connection, lineages.name_of(connection, name) or ""):
             return lineage, name
-    known = [each.name for each in lineages.every(connection)]
+    known = lineages.names(connection)
     raise BadInput(f"There is no Golem named {name[:60]!r}.{suggestion(name, known)} golem list shows them all.")
 
 
@@ -53,6 +61,26 @@ def status(database: Database, name: str) -> Status:
         return _status(connection, *locate(connection, name))
 
 
+def outline(database: Database, name: str) -> Status:
+    """Far cheaper than `status`. Its snapshot lacks what comes from the long series, the trades and the Grimoire."""
+    with database.read() as connection:
+        lineage, golem_id = locate(connection, name)
+        return outline_of(lineage, lineages.golem(connection, golem_id))
+
+
+def outline_of(lineage: Lineage, golem: StoredGolem) -> Status:
+    charter = lineage.charter
+    return Status(lineage, golem, snapshot_of(charter, golem.state, Windows.empty(charter.market.candle_s), ()))
+
+
+def extensions(database: Database, name: str) -> int:
+    """How often the owner has added to a lineage's credit."""
+    given = tables.commands.c
+    query = select(func.count()).where(given.lineage == name, given.kind == CommandKind.TOP_UP.value, given.accepted)
+    with database.read() as connection:
+        return connection.execute(query).scalar_one()
+
+
 def living_names(database: Database) -> list[str]:
     with database.read() as connection:
         return sorted(name for _, name in lineages.living(connection))
@@ -60,13 +88,32 @@ def living_names(database: Database) -> list[str]:
 
 def any_dying_by_order(database: Database) -> bool:
     with database.read() as connection:
-        return any(lineage.killed and not lineage.ended for lineage in lineages.every(connection))
+        dying = select(tables.lineages.c.name).where(tables.lineages.c.killed, ~tables.lineages.c.ended)
+        return connection.execute(dying).first() is not None
 
 
 def statuses(database: Database, living_only: bool = False) -> list[Status]:
     with database.read() as connection:
         every = lineages.every(connection)
     return [status(database, lineage.name) for lineage in every if not (living_only and lineage.ended)]
+
+
+def readable_statuses(database: Database) -> tuple[list[Status], dict[str, str]]:
+    """Of every lineage that can be read; and for each of the others, why not."""
+    with database.read() as connection:
+        names = lineages.names(connection)
+    found, unreadable = [], {}
+    for name in names:
+        try:
+            found.append(status(database, name))
+        except DAMAGE as damage:
+            unreadable[name] = damage_text(name, damage)
+    return found, unreadable
+
+
+def damage_text(name: str, damage: Exception) -> str:
+    cause = " ".join(str(damage).split())[:200]
+    return f"The records of {name} cannot be read ({cause}). Restore a backup, or use the version that wrote them."
 
 
 def trouble(database: Database, name: str) -> str | None:
@@ -156,6 +203,23 @@ class EventReader:
             self._golem_index, self._after = ids.index(found[-1][0]), found[-1][1].sequence
         return kept[-newest:] if newest else kept
 
+    def page(self, count: int, before: tuple[int, int] | None = None) -> tuple[list[tuple[str, Envelope]], int]:
+        """The newest before a (generation, sequence), newest first; and how many of its types there are in all."""
+        found: list[tuple[str, Envelope]] = []
+        with self._database.read() as connection:
+            ids = _ids(connection, self._name)
+            for golem_id in reversed(ids):
+                generation = generation_in(golem_id)
+                if before and generation > before[0]:
+                    continue
+                end = before[1] if before and generation == before[0] else None
+                while len(found) < count and (
+                    older := records.events(connection, golem_id, self._types, newest=2 * count, before=end)
+                ):
+                    found += [(golem_id, each) for each in older[::-1] if not self._keep or self._keep(each.event)]
+                    end = older[0].sequence
+            return found[:count], records.count_events(connection, ids, self._types)
+
     def _newest(self, connection: Connection, ids: list[str], count: int | None) -> list[tuple[str, Envelope]]:
         found: list[tuple[str, Envelope]] = []
         for index in range(len(ids) - 1, self._golem_index - 1, -1):
@@ -167,11 +231,15 @@ class EventReader:
         return found
 
 
+def generation_in(golem_id: str) -> int:
+    return int(golem_id.rpartition("-g")[2])
+
+
 def _ids(connection: Connection, name: str) -> list[str]:
     lineage, golem_id = locate(connection, name)
     if name != lineage.name:
         return [golem_id]
-    return [golem_id_of(name, generation) for generation in range(int(golem_id.rpartition("-g")[2]) + 1)]
+    return [golem_id_of(name, generation) for generation in range(generation_in(golem_id) + 1)]
 
 
 def _status(connection: Connection, lineage: Lineage, golem_id: str) -> Status:

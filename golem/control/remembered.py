@@ -1,5 +1,6 @@
 """Reading a stored Golem's Grimoire, as its owner does. It works with the stack down."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from golem.control.inspection import locate
@@ -31,6 +32,14 @@ class Remembered:
             and (entry.status is status if status else ended_too or not entry.status.has_ended)
         ]
         return sorted(found, key=self._rank)
+
+    @staticmethod
+    def mentioning(words: str, domain: str | None, among: Iterable[Entry]) -> list[Entry]:
+        asked = words.casefold().split()
+        texts = ((entry, f"{entry.id} {entry.content} {entry.note}".casefold()) for entry in among)
+        return [
+            entry for entry, text in texts if domain in (None, entry.domain) and all(word in text for word in asked)
+        ]
 
     def entry(self, entry_id: str) -> Entry:
         """A rule that was tried more than once has one id, and this is its last try."""

@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +12,13 @@ from sqlalchemy.exc import IntegrityError
 from golem.core.audit import GENESIS
 from golem.core.candles import Candle
 from golem.core.charter import Charter
-from golem.core.errors import BadInput, GolemError
+from golem.core.errors import BadInput
 from golem.core.mind.genome import Genome
 from golem.core.payloads import Stage
 from golem.core.state import GolemState
 from golem.core.windows import Windows
-from golem.markets.pinning import pack, pin, unpack
+from golem.markets.pinning import pack, unpack
+from golem.store.candles import pinned as pinned_bytes
 from golem.store.codec import decode, encode
 from golem.store.database import Database
 from golem.store.journal import Head, insert_golem
@@ -64,8 +65,9 @@ def found(
     candles: Sequence[Candle],
     windows: Windows | None = None,
     genome: Genome | None = None,
+    also: Callable[[Connection], None] | None = None,
 ) -> None:
-    """`windows` are the founder's, if it starts with any, and `genome` is what it was seeded from."""
+    """`windows` are the founder's, if it has any; `genome` is what it was seeded from; `also` joins the commit."""
     row = {
         "name": charter.name,
         "charter": encode(charter),
@@ -84,6 +86,8 @@ def found(
                 connection.execute(insert(documents), seed | {"audit_seq": 0, "audit_hash": GENESIS})
             if candles:
                 connection.execute(database.upsert(candle_sets), pinned)
+            if also:
+                also(connection)
     except IntegrityError:
         raise NameTaken(f"There is already a lineage named {charter.name}. Choose another name.") from None
 
@@ -95,6 +99,12 @@ def find(connection: Connection, name: str) -> Lineage | None:
 
 def every(connection: Connection) -> list[Lineage]:
     return [_lineage(row) for row in connection.execute(select(lineages).order_by(lineages.c.founded_at))]
+
+
+def names(connection: Connection, living_first: bool = False) -> list[str]:
+    """Oldest first; or the living first, and the newest of those. No charter is read, so none can fail it."""
+    order = (lineages.c.ended, lineages.c.founded_at.desc()) if living_first else (lineages.c.founded_at,)
+    return list(connection.execute(select(lineages.c.name).order_by(*order, lineages.c.name)).scalars())
 
 
 def name_of(connection: Connection, golem_id: str) -> str | None:
@@ -137,11 +147,7 @@ def windows_of(connection: Connection, lineage: Lineage, golem_id: str) -> Windo
 
 def pinned_candles(database: Database, sha256: str) -> list[Candle]:
     with database.read() as connection:
-        packed = connection.execute(select(candle_sets.c.packed).where(candle_sets.c.sha256 == sha256)).scalar_one()
-    candles = unpack(zlib.decompress(packed))
-    if pin(candles) != sha256:
-        raise GolemError(f"The stored candles {sha256[:12]} do not match their hash. Restore a backup.")
-    return candles
+        return unpack(pinned_bytes(connection, sha256))
 
 
 def _lineage(row: Row[Any]) -> Lineage:

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from itertools import groupby
 from typing import Any, Final, TypeVar
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from golem.core.events import clade, living, mind, offspring, persona, trading
 from golem.core.events.event import CATALOGUE, Envelope
 from golem.core.trading.ledger import Entry, Line
-from golem.core.trading.orders import Fill
+from golem.core.trading.orders import Fill, Order
 from golem.core.trading.positions import Trade
 from golem.store import tables
 from golem.store.codec import decode
@@ -54,14 +54,43 @@ def trades(
 
 
 def events(
-    connection: Connection, golem_id: str, types: Collection[str], after: int = 0, newest: int | None = None
+    connection: Connection,
+    golem_id: str,
+    types: Collection[str],
+    after: int = 0,
+    newest: int | None = None,
+    before: int | None = None,
 ) -> list[Envelope]:
     table = tables.events
     query = select(table).where(table.c.golem_id == golem_id, table.c.sequence > after, table.c.type.in_(types))
+    if before is not None:
+        query = query.where(table.c.sequence < before)
     rows = connection.execute(query.order_by(table.c.sequence.desc()).limit(newest)).all()
     return [
         Envelope(row.sequence, row.tick, row.time_s, decode(CATALOGUE[row.type], row.payload)) for row in rows[::-1]
     ]
+
+
+def count_events(connection: Connection, golem_ids: Collection[str], types: Collection[str]) -> int:
+    table = tables.events
+    query = select(func.count()).where(table.c.golem_id.in_(golem_ids), table.c.type.in_(types))
+    return connection.execute(query).scalar_one()
+
+
+def newest_fills(
+    connection: Connection, lineage: str, between_s: tuple[int, int], most: int | None
+) -> list[tuple[Order, Fill]]:
+    """Oldest first."""
+    fills, ledger, orders = tables.fills, tables.ledger, tables.orders
+    query = (
+        select(orders.c.body, fills.c.body)
+        .select_from(fills)
+        .join(ledger, (ledger.c.lineage == fills.c.lineage) & (ledger.c.entry == fills.c.entry) & (ledger.c.line == 0))
+        .join(orders, orders.c.id == ledger.c.order_id)
+        .where(fills.c.lineage == lineage, ledger.c.time_s.between(*between_s))
+    )
+    rows = connection.execute(query.order_by(fills.c.entry.desc()).limit(most)).all()
+    return [(decode(Order, order), decode(Fill, fill)) for order, fill in rows[::-1]]
 
 
 def document(connection: Connection, golem_id: str, kind: str, record: type[_T]) -> _T | None:
