@@ -7,14 +7,18 @@ from golem.control.inspection import EventReader, owners_event_types
 from golem.core.events import living, mind
 from golem.core.events.event import Event
 from golem.core.events.persona import PatchReviewed
+from golem.core.events.reputation import ReputationChanged
+from golem.core.events.trading import Steered, StrategyUpdated
 from golem.core.payloads import Stage
 from golem.store.database import Database
 
 _CHATTY: Final = (mind.MoodChanged.type, living.StageExited.type)
+# A command's answer says what the first two do, and golem status shows the third.
+_TOLD_ELSEWHERE: Final = (Steered.type, StrategyUpdated.type, ReputationChanged.type)
 
 
 def log_reader(database: Database, name: str, with_mind: bool, everything: bool) -> EventReader:
-    types = owners_event_types(routine=everything)
+    types = [each for each in owners_event_types(routine=everything) if everything or each not in _TOLD_ELSEWHERE]
     keep: Callable[[Event], bool] | None = None
     if not (with_mind or everything):
         types, keep = [each for each in types if each not in _CHATTY], _is_news

@@ -31,6 +31,7 @@ REASON_CHARS: Final = 200
 # Trading
 OPEN_LOTS: Final = 500  # beyond this, old lots merge
 ORDER_LIFE_S: Final = 120
+STUCK_ORDER_S: Final = 60  # the owner is told of an order that is open for longer
 SIGNAL_LIFE_S: Final = 300
 SETTLEMENT_TRIES: Final = 3
 SETTLEMENT_PATIENCE_S: Final = 25 * 60  # leaves the other phases time inside the 30 minutes that death may take

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Final
 
 from golem.core.errors import BadInput, HistoryLoading
-from golem.core.events.trading import CommandAnswered
+from golem.core.events.trading import CommandAnswered, Steered
 from golem.core.life import Life
 from golem.core.lifecycle import Active, AnyState, Dead, Dreaming, Paused, Provisioning, Terminal, state_of
 from golem.core.money import parse_amount
@@ -13,7 +13,7 @@ from golem.core.ports import Answer, Reload
 from golem.core.steering import SetParameters, parse_steer
 from golem.core.trading import execution
 
-_WAKING: Final = (CommandKind.PAUSE, CommandKind.WAKE)
+_PRIORITIES: Final = {CommandKind.STEER: "normal", CommandKind.URGENT_STEER: "urgent"}
 _AWAKE: Final = "Awake. The dream's finished steps stay in its journal."
 
 
@@ -25,7 +25,7 @@ def read_inbox(life: Life) -> None:
     for command in sorted(commands, key=lambda command: not command.kind.ends_lineage):  # a kill waits for nothing
         state = state_of(life)
         if _must_wait(life, state, command):
-            if not (isinstance(state, Dreaming) and any(each.kind in _WAKING for each in commands)):
+            if not (isinstance(state, Dreaming) and any(each.kind.wakes for each in commands)):
                 break
             state, woken = state.wake(), True  # a pause behind a steer must not wait for the dream, nor pass the steer
         if loading and _needs_history(life, command):
@@ -39,6 +39,8 @@ def read_inbox(life: Life) -> None:
             accepted, text = False, str(refusal)
         life.changes.answers.append(Answer(command.request_id, accepted, text))
         life.emit(CommandAnswered(command.request_id, command.kind, command.argument, accepted, text))
+        if accepted and command.kind in _PRIORITIES:
+            life.emit(Steered(command.request_id, _PRIORITIES[command.kind]))
     if life.changes.answers:
         execution.dispatch(life)
 
@@ -49,16 +51,16 @@ def _must_wait(life: Life, state: AnyState, command: Command) -> bool:
         return isinstance(state, Dead)
     if isinstance(state, Terminal):
         return life.state.death is not None and life.state.death.respawns
-    changes_strategy = command.kind in (CommandKind.STEER, CommandKind.RELOAD)
+    changes_strategy = command.kind in (*_PRIORITIES, CommandKind.RETUNE, CommandKind.RELOAD)
     return isinstance(state, Provisioning | Dead) or (isinstance(state, Dreaming) and changes_strategy)
 
 
 def _needs_history(life: Life, command: Command) -> bool:
-    if command.kind is CommandKind.STEER:
+    if command.kind in _PRIORITIES:
         with suppress(BadInput):
             return isinstance(parse_steer(command.argument, life.charter.strategy.parameters), SetParameters)
         return True  # it may name a parameter of the code that is waiting
-    return command.kind is CommandKind.RELOAD
+    return command.kind in (CommandKind.RETUNE, CommandKind.RELOAD)
 
 
 def _apply(state: AnyState, command: Command) -> str:
@@ -77,8 +79,10 @@ def _apply(state: AnyState, command: Command) -> str:
 
 def _apply_to_running(state: Active | Dreaming | Paused, command: Command) -> str:
     match command.kind, state:
-        case CommandKind.STEER, Active() | Paused() as awake:
-            return awake.steer(command.argument)
+        case CommandKind.STEER | CommandKind.URGENT_STEER, Active() | Paused() as awake:
+            return awake.steer(command.argument, urgent=command.kind is CommandKind.URGENT_STEER)
+        case CommandKind.RETUNE, Active() | Paused() as awake:
+            return awake.retune(command.argument)
         case CommandKind.RELOAD, Active() | Paused() as awake:
             if not isinstance(command, Reload):
                 raise BadInput("The database does not hold that code. Run golem reload again.")

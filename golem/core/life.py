@@ -7,6 +7,8 @@ from golem.core.errors import StrategyFault
 from golem.core.events.event import Envelope, Event
 from golem.core.events.trading import OwnerAlert
 from golem.core.ports import Changes, Ports
+from golem.core.privacy import Privacy
+from golem.core.reputation.record import UNWITNESSED, Witnessed
 from golem.core.state import GolemState
 from golem.core.trading.ledger import Entry, Line, is_balanced
 from golem.core.trading.orders import Fill
@@ -22,10 +24,20 @@ class Life:
     verbose: bool = False  # whether routine events are kept
     changes: Changes = field(default_factory=Changes)
     mindful: bool = True  # False ticks without thinking or ageing, but keeps the stops and limits
+    chosen_privacy: Privacy | None = None  # these two are kept outside the state, and read afresh
+    witnessed: Witnessed = UNWITNESSED
 
     @property
     def learns(self) -> bool:
         return self.mindful and self.charter.learning != "off" and not self.charter.plain
+
+    @property
+    def privacy(self) -> Privacy:
+        """Until its owner chooses any, the two settings about its clade are the charter's."""
+        terms = self.charter.clade
+        return self.chosen_privacy or Privacy(
+            clade_sharing_enabled=terms.shares, clade_sharing_threshold=terms.threshold
+        )
 
     def emit(self, event: Event) -> None:
         state = self.state

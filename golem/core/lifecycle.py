@@ -97,19 +97,26 @@ class _Running(_Living):
         return patching.obey(self._life(), command)
 
 
-class Active(_Running):
+class _Awake(_Running):
+    __slots__ = ()
+
+    def steer(self, text: str, urgent: bool = False) -> str:
+        return owner.steer(self._life(), text, urgent)
+
+    def retune(self, values_json: str) -> str:
+        return owner.set_parameters(self._life(), values_json)
+
+    def reload(self, choice: StrategyChoice) -> str:
+        return reloading.reload(self._life(), choice)
+
+
+class Active(_Awake):
     __slots__ = ()
 
     def tick(self) -> "AnyState":
         life = self._life()
         tick(life)
         return self if life.state.transitions == self._transitions else self._now()
-
-    def steer(self, text: str) -> str:
-        return owner.steer(self._life(), text)
-
-    def reload(self, choice: StrategyChoice) -> str:
-        return reloading.reload(self._life(), choice)
 
     def pause(self) -> "Paused":
         transitions.pause(self._life())
@@ -147,14 +154,8 @@ class Dreaming(_Running):
         return Paused(self._held)
 
 
-class Paused(_Running):
+class Paused(_Awake):
     __slots__ = ()
-
-    def steer(self, text: str) -> str:
-        return owner.steer(self._life(), text)
-
-    def reload(self, choice: StrategyChoice) -> str:
-        return reloading.reload(self._life(), choice)
 
     def resume(self) -> Active:
         life = self._life()

@@ -6,8 +6,9 @@ from golem.core.errors import BadInput, StrategyFault
 from golem.core.life import Life
 from golem.core.money import dollars, to_usd
 from golem.core.mortality import billing, clocks
-from golem.core.reloading import check_stop
-from golem.core.steering import AllowBuying, ScaleRisk, SellEverything, SetParameters, parse_steer
+from golem.core.reloading import check_stop, count_revision
+from golem.core.reputation import earning
+from golem.core.steering import AllowBuying, ScaleRisk, SellEverything, SetParameters, parse_parameters, parse_steer
 from golem.core.trading.book import Exit
 from golem.core.trading.booking import book_transfer
 from golem.core.trading.cage.breakers import change_limit
@@ -16,12 +17,12 @@ from golem.core.trading.declarations import Value
 from golem.core.trading.exits import pursue_exit, want_exit
 
 
-def steer(life: Life, text: str) -> str:
+def steer(life: Life, text: str, urgent: bool = False) -> str:
+    """An urgent one only brings the next tick forward. That tick answers to the cage like any other."""
     estate = life.state.estate
     match instruction := parse_steer(text, life.charter.strategy.parameters):
         case SetParameters(values):
-            retune(life, values)
-            answer = f"Now {', '.join(f'{name}={value}' for name, value in values.items())}.{_cage_caveat(life)}"
+            answer = _set_values(life, values)
         case ScaleRisk(scale):
             estate.mandate.risk_scale = scale
             answer = f"New buys are {scale:.0%} of what the strategy asks, inside the limits."
@@ -37,7 +38,21 @@ def steer(life: Life, text: str) -> str:
         case _:
             assert_never(instruction)
     life.state.heartbeat.steered = True
+    if urgent and estate.mandate.paused:
+        return f"{answer} It is paused, so no tick starts."
+    if urgent:
+        life.state.heartbeat.next_tick_s = 0
     return answer
+
+
+def set_parameters(life: Life, text: str) -> str:
+    return _set_values(life, parse_parameters(text, life.charter.strategy.parameters))
+
+
+def _set_values(life: Life, values: dict[str, Value]) -> str:
+    retune(life, values)
+    count_revision(life)
+    return f"Now {', '.join(f'{name}={value}' for name, value in values.items())}.{_cage_caveat(life)}"
 
 
 def _cage_caveat(life: Life) -> str:
@@ -80,6 +95,7 @@ def top_up(life: Life, micros: int) -> str:
 
 def deposit(life: Life, micros: int) -> str:
     book_transfer(life, micros)
+    earning.review(life)
     return f"Cash is now {dollars(to_usd(life.state.estate.book.cash_micros))}."
 
 

@@ -70,6 +70,8 @@ class Stage(StrEnum):
 
 class CommandKind(StrEnum):
     STEER = "steer"
+    URGENT_STEER = "urgent_steer"
+    RETUNE = "retune"  # its argument is a JSON object of parameters and their new values
     LIMIT = "limit"
     RELOAD = "reload"
     PAUSE = "pause"
@@ -90,6 +92,11 @@ class CommandKind(StrEnum):
     @property
     def ends_lineage(self) -> bool:
         return self in (CommandKind.KILL, CommandKind.DESTROY, CommandKind.DESTROY_KEEPING_POSITIONS)
+
+    @property
+    def wakes(self) -> bool:
+        """Whether it ends a dream."""
+        return self in (CommandKind.PAUSE, CommandKind.WAKE, CommandKind.URGENT_STEER)
 
 
 @dataclass(frozen=True, slots=True)

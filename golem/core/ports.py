@@ -18,6 +18,7 @@ from golem.core.mind.model import Model
 from golem.core.mind.retrieval import Index
 from golem.core.offspring.state import Progress, Run
 from golem.core.payloads import Command
+from golem.core.reputation.record import Testimony
 from golem.core.state import GolemState
 from golem.core.tiers import Tier
 from golem.core.trading.book import Book
@@ -190,6 +191,7 @@ class Changes:
     stopped: list[int] = field(default_factory=list)  # the numbers of those that leave it
     letters: list[tuple[int, Letter]] = field(default_factory=list)  # numbered, for the outbox
     read_mail: bool = False
+    testimony: list[Testimony] = field(default_factory=list)  # on siblings' entries, for their reputations
 
 
 class Journal(Protocol):

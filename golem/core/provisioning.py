@@ -12,6 +12,7 @@ from golem.core.life import Life
 from golem.core.mind import inheritance
 from golem.core.mortality import billing, clocks
 from golem.core.payloads import Stage, Step
+from golem.core.reputation import earning
 from golem.core.trading.booking import book_transfer
 from golem.core.transitions import GRANT_PERIOD_S, begin_dying, enter, pause
 
@@ -104,6 +105,7 @@ def _start_heartbeat(life: Life) -> None:
     clocks.wind(life)
     state.heartbeat.interval_s = life.ports.market.step_s(life.charter.base_interval_s)
     enter(life, Stage.ACTIVE)
+    earning.review(life)
     inheritance.take_up(life)
     if state.estate.mandate.paused:  # a death does not undo the owner's pause
         pause(life)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from golem.core.charter import Charter, StrategyChoice
 from golem.core.errors import BadInput, StrategyFault
-from golem.core.events.trading import StrategyReloaded
+from golem.core.events.trading import StrategyReloaded, StrategyUpdated
 from golem.core.life import Life
 from golem.core.mind.oversight import forget_strategy
 from golem.core.ports import Carried
@@ -40,6 +40,12 @@ def check_stop(estate: Estate, exits: Exits) -> None:
         raise BadInput(f"The cage holds the stop-loss at {caged:g}. Widen that first, with golem limit.")
 
 
+def count_revision(life: Life) -> None:
+    strategy = life.state.estate.strategy
+    strategy.revision += 1
+    life.emit(StrategyUpdated(strategy.revision))
+
+
 def reload(life: Life, new: StrategyChoice) -> str:
     estate, host, old = life.state.estate, life.ports.strategy, life.charter.strategy
     strategy, was_halted = estate.strategy, estate.strategy.fault is not None
@@ -59,6 +65,7 @@ def reload(life: Life, new: StrategyChoice) -> str:
     if new.sha256 != old.sha256:
         forget_strategy(life)
     life.emit(StrategyReloaded(old.name, old.sha256, new.name, new.sha256))
+    count_revision(life)
     lines = [_headline(old, new), *_account(carried, chosen, kept, values)]
     return "\n".join([*lines, "The strategy had stopped, and is running again."] if was_halted else lines)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from golem.core.charter import Charter
 from golem.core.clade.kin import Kin
+from golem.core.counters import Counters
 from golem.core.death.record import Death
 from golem.core.heartbeat.escalation import ALL_CLEAR, Escalation
 from golem.core.heartbeat.machine import Beat
@@ -17,6 +18,7 @@ from golem.core.mortality.fitness import Fitness
 from golem.core.mortality.vitality import Phase
 from golem.core.offspring.state import Brood
 from golem.core.payloads import Stage
+from golem.core.reputation.record import Record
 from golem.core.trading.book import Book
 from golem.core.trading.cage.state import Cage
 from golem.core.trading.declarations import Exits, Schedule, Value
@@ -85,6 +87,7 @@ class StrategyState:
     missed_buy: Buy | None = None
     fault: str | None = None
     adjusted: dict[str, int | float] = field(default_factory=dict)  # by rules, in place of the owner's values
+    revision: int = 0  # counts the owner's changes to its values and its code
 
     @property
     def in_force(self) -> dict[str, Value]:
@@ -120,6 +123,7 @@ class Estate:
     mandate: Mandate = field(default_factory=Mandate)
     daily: DailySpend = field(default_factory=DailySpend)
     grants: list[tuple[int, int]] = field(default_factory=list)  # (time, micros) of the last 30 days' births
+    record: Record = field(default_factory=Record)
 
 
 @dataclass(slots=True)
@@ -142,6 +146,7 @@ class GolemState:
     mind: Mind = field(default_factory=Mind)
     brood: Brood = field(default_factory=Brood)
     kin: Kin = field(default_factory=Kin)
+    counters: Counters = field(default_factory=Counters)
 
     def draw_secret(self) -> None:
         self.identity.secret = secret_of(self.identity.root_secret, self.identity.generation)

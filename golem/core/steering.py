@@ -1,7 +1,8 @@
 """What a steer can say. Anything else is refused: a guess could trade the owner's money."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, TypeAlias
 
@@ -56,11 +57,7 @@ def parse_steer(text: str, parameters: Mapping[str, Parameter]) -> Steer:
     said = re.sub(verb, "", said, flags=re.IGNORECASE)
     settings = [re.fullmatch(_SETTING, part) for part in re.split(r",? and |, ?| (?=\w+ ?=)", said)]
     if all(found and found[1] in parameters for found in settings):
-        pairs = [(found[1], found[2]) for found in settings if found]
-        for name, _ in pairs:
-            if limit := _SETS_A_LIMIT.get(name):
-                raise BadInput(f"{name} only set the cage at the founding. Change {limit} with golem limit.")
-        return SetParameters({name: parameters[name].accept(name, value) for name, value in pairs})
+        return SetParameters(_accepted([(found[1], found[2]) for found in settings if found], parameters))
     if risk := re.fullmatch(rf"{_RISK_NAMES}(?: ?= ?| to | )([\d.]+%?)x?", said, re.IGNORECASE):
         return ScaleRisk(float(RISK.accept("risk", risk[1])))
     if caged := next((found[1] for found in settings if found and found[1] in LIMIT_NAMES), None):
@@ -70,3 +67,29 @@ def parse_steer(text: str, parameters: Mapping[str, Parameter]) -> Steer:
         f'Cannot act on "{text[:80]}". A steer is one of: {known}'
         '"risk 0.5", "stop buying", "resume buying", "sell everything".'
     )
+
+
+def parse_parameters(text: str, parameters: Mapping[str, Parameter]) -> dict[str, Value]:
+    """New values, from a JSON object. One that is wrong refuses them all."""
+    try:
+        given = json.loads(text)
+    except (ValueError, RecursionError):
+        given = None
+    if not (isinstance(given, dict) and given):
+        raise BadInput('Give a JSON object with at least one parameter and its new value, such as {"fast": 10}.')
+    for name, value in given.items():
+        if name not in parameters:
+            known = f"Its parameters are {', '.join(parameters)}." if parameters else "It has none."
+            raise BadInput(f"The strategy has no parameter named {name[:40]!r}. {known}")
+        if not isinstance(value, str | int | float):
+            raise BadInput(f"{name} must be a number, a text, true or false.")
+        if not str(value).isprintable():
+            raise BadInput(f"{name} holds a character that cannot be printed.")
+    return _accepted(list(given.items()), parameters)
+
+
+def _accepted(pairs: Sequence[tuple[str, object]], parameters: Mapping[str, Parameter]) -> dict[str, Value]:
+    for name, _ in pairs:
+        if limit := _SETS_A_LIMIT.get(name):
+            raise BadInput(f"{name} only set the cage at the founding. Change {limit} with golem limit.")
+    return {name: parameters[name].accept(name, value) for name, value in pairs}

@@ -20,7 +20,7 @@ _ACTIVE, _TICK = Stage.ACTIVE, Step.TICK  # enum lookups are slow enough to show
 def next_step(life: Life) -> Step | None:
     state = life.state
     if state.stage is _ACTIVE:
-        if state.mind.counsel.review_due:
+        if state.mind.counsel.review_due and state.heartbeat.next_tick_s:  # a tick that the owner wants now is first
             return Step.CONSULT_MODEL
         wait_s, step_s = state.heartbeat.next_tick_s - state.estate.now_s, life.ports.market.step_s
         # No pulse is shorter than a busy one, so the first test spares the hot path working out the second.

@@ -10,6 +10,7 @@ from golem.core.events.clade import BloodstainLeft
 from golem.core.life import Life
 from golem.core.mind.entries import EntryType, Source, Word
 from golem.core.mind.grimoire import Grimoire
+from golem.core.reputation import earning
 from golem.core.state import GolemState
 
 WARNINGS: Final = 5
@@ -32,6 +33,8 @@ def leave_bloodstain(life: Life, death: Death) -> None:
     regime = life.state.estate.senses.regime.label
     sharing.send(life, Legacy(death.cause.value, death.tick, death.time_s, regime, warnings, withheld))
     life.emit(BloodstainLeft(death.cause.value, len(warnings)))
+    if sharing.shares(life):
+        earning.earn(life, "bloodstain")
 
 
 def hand_over(life: Life, heir: GolemState, grimoire: Grimoire) -> None:

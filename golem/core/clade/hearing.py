@@ -7,6 +7,7 @@ from golem.core import bounds
 from golem.core.calendar import DAY_S
 from golem.core.clade.mail import Alert, AlertKind, Synced, origin_of
 from golem.core.events.clade import CladeAlerted, CladeSynced, PheromoneSensed, SiblingDied
+from golem.core.events.mind import MoodCaught
 from golem.core.life import Life
 from golem.core.mind.episodes import remember
 from golem.core.mind.feelings import daimon_of
@@ -56,6 +57,8 @@ def hear(life: Life, alert: Alert) -> None:
             daimon = daimon_of(life)
             pleasure, arousal = daimon.caught_at(now_s)
             daimon.catch(pleasure, arousal + ALERT_AROUSAL, now_s)
+            if life.verbose:
+                life.emit(MoodCaught(alert.author, {"pleasure": 0.0, "arousal": ALERT_AROUSAL}))
 
 
 def take_in(life: Life, synced: Synced) -> None:
@@ -73,3 +76,7 @@ def take_in(life: Life, synced: Synced) -> None:
         pleasure = ATTENUATION * fmean([peer.pleasure for peer in present] or [0])
         arousal = ATTENUATION * fmean([peer.arousal for peer in present] or [0])
         daimon_of(life).catch(pleasure, arousal + THREAT_AROUSAL * kin.threat, now_s)
+        if life.verbose:
+            for peer in kin.moods:
+                part = ATTENUATION / len(present)
+                life.emit(MoodCaught(peer.golem_id, {"pleasure": part * peer.pleasure, "arousal": part * peer.arousal}))

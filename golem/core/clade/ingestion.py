@@ -14,6 +14,8 @@ from golem.core.mind.climbing import announce, retire
 from golem.core.mind.entries import CONFIDENCE_FLOOR, DECAY_CLASSES, Entry, EntryType, Source, type_of
 from golem.core.mind.ladder import Status
 from golem.core.mind.rules import Kind, Rule, short_id
+from golem.core.reputation.earning import testify
+from golem.core.reputation.record import Witnessed
 
 if TYPE_CHECKING:
     from golem.core.mind.replay import Past
@@ -45,6 +47,7 @@ def ingest(life: Life, claim: Claim, past: "Past") -> Entry | None:
         kin.refused[why] = kin.refused.get(why, 0) + 1
         return None
     kin.adopted += 1
+    testify(life, entry, Witnessed(adopted=1))
     entry.number, shelf = life.state.mind.number("borrowed"), life.windows.grimoire.borrowed
     shelf.put(entry)
     if entry.rule is None:

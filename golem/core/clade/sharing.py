@@ -11,6 +11,7 @@ from golem.core.mind.feelings import daimon_of
 from golem.core.mind.ladder import Status
 from golem.core.mind.rules import Kind
 from golem.core.mortality.vitality import Phase
+from golem.core.reputation import earning
 from golem.core.tiers import Severity
 
 THRESHOLDS: Final = {
@@ -25,11 +26,15 @@ _DISPOSITIONS: Final = {"eros": 0.1, "balanced": 0.0, "thanatos": -0.1}
 _DANGERS: Final = frozenset(("price_delta", "position_health", "circuit_breaker"))
 
 
+def shares(life: Life) -> bool:
+    return life.privacy.clade_sharing_enabled
+
+
 def threshold_of(life: Life) -> float:
     """The nearer its death, the less sure a Golem needs to be before it speaks."""
     charter, vitality = life.charter, life.state.vitality
-    if charter.clade.threshold is not None:
-        return charter.clade.threshold
+    if (chosen := life.privacy.clade_sharing_threshold) is not None:
+        return chosen
     threshold = max(0.1, round(THRESHOLDS[vitality.phase] + _DISPOSITIONS[charter.disposition], 2))
     return min(0.2, threshold) if vitality.fitness.stage >= 2 else threshold
 
@@ -59,7 +64,7 @@ def send(life: Life, letter: Letter) -> None:
 
 
 def share(life: Life, only: EntryType | None = None) -> None:
-    if not life.charter.clade.shares:
+    if not shares(life):
         return
     dealings, now_s, threshold = life.state.kin.dealings, life.state.estate.now_s, threshold_of(life)
     for entry in life.windows.grimoire.entries:
@@ -67,6 +72,7 @@ def share(life: Life, only: EntryType | None = None) -> None:
         if sure and is_own(entry) and entry.id not in dealings.shared:
             dealings.shared = [*dealings.shared[1 - bounds.CLADE_IDS_KEPT :], entry.id]
             send(life, claim_of(life, entry))
+            earning.earn(life, "clade_entry")
 
 
 def claim_of(life: Life, entry: Entry) -> Claim:
@@ -109,6 +115,6 @@ def raise_alerts(life: Life) -> None:
 def alert(life: Life, kind: AlertKind, text: str, urgent: bool = False) -> None:
     state = life.state
     sent, now_s = state.kin.dealings.alerted_s, state.estate.now_s
-    if life.charter.clade.shares and (kind is AlertKind.DEATH or now_s >= sent.get(kind, 0) + ALERT_EVERY_S):
+    if shares(life) and (kind is AlertKind.DEATH or now_s >= sent.get(kind, 0) + ALERT_EVERY_S):
         sent[kind.value], market = now_s, origin_of(life.charter).market
         send(life, Alert(f"{kind}-{now_s}", state.identity.golem_id, kind.value, market, urgent, text))

@@ -23,6 +23,7 @@ from golem.core.state import newborn
 from golem.core.transitions import begin_dying, enter
 
 REVOKE_TRIES = 5
+_BEFORE = {Step.SETTLEMENT: Step.ACCEPTANCE, Step.REFLECTION: Step.SETTLEMENT}
 
 
 def end_lineage(life: Life, cause: Cause, bequest: Bequest, reason: str = "") -> None:
@@ -163,5 +164,5 @@ def _in_phase(life: Life, phase: Step) -> Death:
 
 
 def _finish(life: Life, death: Death, following: Step, detail: str) -> None:
-    life.emit(DeathStep(death.phase, detail))
+    life.emit(DeathStep(death.phase, detail, _BEFORE.get(death.phase)))
     death.phase = following

@@ -1,5 +1,8 @@
 """Events of the clade and of Styx."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from golem.core.events.event import Event, event
 from golem.core.visibility import Owner
 
@@ -42,7 +45,8 @@ class StyxStatus(Event):
 
 @event("styx.pheromone")
 class PheromoneSensed(Event):
-    scent: Owner[str]  # its class
+    aliases: ClassVar[Mapping[str, str]] = {"class": "scent"}
+    scent: Owner[str]
     domain: Owner[str]
     intensity: Owner[float]
 

@@ -1,7 +1,7 @@
 """What every event has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, TypeVar, dataclass_transform
 
@@ -14,6 +14,7 @@ class Event(ABC):
     visibility: ClassVar[Visibility]
     routine: ClassVar[bool]  # marks no change, so a fast replay leaves it out
     audited: ClassVar[bool]  # also goes into the audit chain
+    aliases: ClassVar[Mapping[str, str]] = {}  # a second name that a field is served under, where Python forbids it
 
     @abstractmethod
     def words(self) -> str: ...

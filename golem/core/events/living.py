@@ -1,5 +1,8 @@
 """Events of the lifecycle, the heartbeat, mortality and death."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from golem.core.calendar import duration_text
 from golem.core.death.record import IN_WORDS
 from golem.core.events.event import Event, event
@@ -7,6 +10,7 @@ from golem.core.money import dollars
 from golem.core.visibility import Internal, Owner, Public, Visibility
 
 PUBLIC = Visibility.PUBLIC
+_FROM_TO = {"from": "previous", "to": "current"}
 
 
 @event("lifecycle.created", PUBLIC, audited=True)
@@ -86,6 +90,14 @@ class Suppressed(Event):
         return f"No thought was paid for: {self.reason.replace('_', ' ')}."
 
 
+@event("heartbeat.complete", routine=True)
+class TickCompleted(Event):
+    duration_ms: Owner[float]
+
+    def words(self) -> str:
+        return f"The tick took {self.duration_ms:.1f} ms."
+
+
 @event("heartbeat.skipped")
 class TickSkipped(Event):
     needed: Owner[float]
@@ -112,6 +124,7 @@ class Observed(Event):
 
 @event("market.regime_change", routine=True)
 class RegimeChanged(Event):
+    aliases: ClassVar[Mapping[str, str]] = _FROM_TO
     previous: Owner[str]
     current: Owner[str]
 
@@ -146,6 +159,7 @@ class ClocksRead(Event):
 
 @event("vitality.phase_change", PUBLIC)
 class PhaseChanged(Event):
+    aliases: ClassVar[Mapping[str, str]] = _FROM_TO
     previous: Public[str]
     current: Public[str]
     trigger: Owner[str]
@@ -216,6 +230,7 @@ class DeathBegan(Event):
 class DeathStep(Event):
     phase: Owner[str]
     detail: Owner[str]
+    previous_phase: Owner[str | None] = None
 
     def words(self) -> str:
         return self.detail

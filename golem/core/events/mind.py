@@ -146,6 +146,15 @@ class Appraised(Event):
         return f"Felt {self.emotion} at {self.intensity:.2f}."
 
 
+@event("daimon.contagion", Visibility.INTERNAL, routine=True)
+class MoodCaught(Event):
+    peer_id: Internal[str]
+    effect: Internal[dict[str, float]]  # that peer's part of the pleasure and arousal caught
+
+    def words(self) -> str:
+        return f"Caught some of {self.peer_id}'s mood."
+
+
 @event("dream.start")
 class DreamBegan(Event):
     cycle_id: Owner[int]
@@ -205,11 +214,43 @@ class DreamEnded(Event):
         return f"Dream {self.cycle_id}: {self.story}"
 
 
+@event("llm.model_selected", routine=True)
+class ModelSelected(Event):
+    model: Owner[str]
+    provider: Owner[str]  # "endpoint" for the owner's model server, whose address stays out of events, or "built-in"
+    reason: Owner[str]
+
+    def words(self) -> str:
+        return f"Chose {self.model}: {self.reason}."
+
+
+@event("context.assembled", routine=True)
+class ContextAssembled(Event):
+    size: Owner[int]  # in characters, as are the categories
+    category_sizes: Owner[dict[str, int]]
+    steer_present: Owner[bool]
+
+    def words(self) -> str:
+        return f"Put together a question of {self.size:,} characters."
+
+
+@event("context.compacted", routine=True)
+class ContextCompacted(Event):
+    tokens_before: Owner[int]
+    tokens_after: Owner[int]
+
+    def words(self) -> str:
+        return (
+            f"Left out memories, to cut a question from about {self.tokens_before:,} tokens to {self.tokens_after:,}."
+        )
+
+
 @event("llm.start", routine=True)
 class ModelAsked(Event):
     purpose: Owner[str]
     tier: Owner[str]
     size: Owner[int]  # of the question, in characters
+    model: Owner[str] = ""
 
     def words(self) -> str:
         return f"Asked the model for {self.purpose} at {self.tier}."

@@ -1,8 +1,10 @@
 """Events of orders, the cage and the owner's commands."""
 
+from dataclasses import field
+
 from golem.core.events.event import Event, event
 from golem.core.money import dollars, figure
-from golem.core.visibility import Owner
+from golem.core.visibility import Owner, PublicPerformance, Visibility
 
 
 @event("action.start", audited=True)
@@ -15,6 +17,15 @@ class OrderPlaced(Event):
 
     def words(self) -> str:
         return f"Order {self.permit_id}: {self.name} {self.amount} ({self.reason})."
+
+
+@event("action.update", routine=True)
+class OrderProgressed(Event):
+    permit_id: Owner[str]
+    progress: Owner[float]  # the share that has filled
+
+    def words(self) -> str:
+        return f"Order {self.permit_id} is {self.progress:.0%} filled."
 
 
 @event("action.end", audited=True)
@@ -32,6 +43,9 @@ class SignalCut(Event):
     rule: Owner[str]
     wanted_usd: Owner[float]
     allowed_usd: Owner[float]
+    permit_id: Owner[str | None] = None  # that of the order, if a part goes ahead
+    action_kind: Owner[str] = "buy"
+    risk_tier: Owner[str | None] = None
 
     def words(self) -> str:
         if self.allowed_usd:
@@ -48,6 +62,7 @@ class Traded(Event):
     fee: Owner[float]
     pnl: Owner[float | None]
     reason: Owner[str]
+    amounts: Owner[dict[str, float]] = field(default_factory=dict)  # of each asset, before the fee
 
     def words(self) -> str:
         deal = f"{figure(self.size)} {self.pair.split('/')[0]} at {figure(self.price)}"
@@ -65,6 +80,32 @@ class StopHit(Event):
 
     def words(self) -> str:
         return f"{self.position} met its {self.kind} at {figure(self.price)} ({-self.loss:+.1%})."
+
+
+@event("performance.nav", Visibility.PUBLIC, routine=True)
+class NavMarked(Event):
+    nav_usdc: PublicPerformance[float]
+    positions: Owner[dict[str, float]]  # how much of each asset
+
+    def words(self) -> str:
+        return f"Capital is {dollars(self.nav_usdc)}."
+
+
+@event("owner.steer")
+class Steered(Event):
+    request_id: Owner[str]
+    priority: Owner[str]  # "normal" or "urgent"
+
+    def words(self) -> str:
+        return f"Took its owner's {'urgent ' * (self.priority == 'urgent')}steer."
+
+
+@event("owner.strategy_updated")
+class StrategyUpdated(Event):
+    revision: Owner[int]
+
+    def words(self) -> str:
+        return f"Its strategy is now at revision {self.revision}."
 
 
 @event("owner.command", audited=True)

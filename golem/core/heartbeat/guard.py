@@ -46,6 +46,8 @@ def watch(life: Life) -> Observation | None:
     now_s = estate.now_s
     if book.exit:
         sell(life)
+    if book.orders or book.stuck:
+        _check_orders(life)
     if estate.price:
         performance.mark(book, estate.price)
     if now_s // HOUR_S > performance.hour:
@@ -116,6 +118,19 @@ def sell(life: Life) -> None:
         execution.dispatch(life)
         execution.resolve(life, life.state.estate.now_s)
         exits.pursue_exit(life)
+
+
+def _check_orders(life: Life) -> None:
+    """A sale that is offered again and again is one trouble, so it is over only when that sale is."""
+    estate = life.state.estate
+    book = estate.book
+    old = next((each.order for each in book.orders if estate.now_s - each.order.placed_s > bounds.STUCK_ORDER_S), None)
+    if old and not book.stuck:
+        book.stuck, waited = True, duration_text(estate.now_s - old.placed_s)
+        life.alert("stuck_order", f"Order {old.id} to {old.side} {old.asset} is still open after {waited}.", "urgent")
+    elif book.stuck and not (old or book.exit):
+        book.stuck = False
+        life.alert("stuck_order", "No order is stuck any more.", "info")
 
 
 def _check_feed(life: Life, seen: Observation) -> None:

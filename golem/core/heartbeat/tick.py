@@ -7,6 +7,8 @@ from golem.core.conditions import Observation
 from golem.core.death.record import Cause
 from golem.core.errors import ReasonerUnavailable
 from golem.core.events import living
+from golem.core.events.mind import ModelSelected
+from golem.core.events.trading import NavMarked
 from golem.core.heartbeat import guard
 from golem.core.heartbeat.escalation import Escalation, escalate
 from golem.core.heartbeat.machine import ANALYZE, DECIDE, EXECUTE, IDLE, OBSERVE, REFLECT, advance
@@ -17,10 +19,11 @@ from golem.core.life import Life
 from golem.core.mind import forecasts, parameters, perception, reviews, turn
 from golem.core.mind.dreams import cycle, urgency
 from golem.core.mind.retrieval import Memory
-from golem.core.money import to_usd
+from golem.core.money import UNITS, to_usd
 from golem.core.mortality import billing, clocks
 from golem.core.offspring import tending
 from golem.core.ports import Thought
+from golem.core.reputation import earning
 from golem.core.tiers import Tier
 from golem.core.trading import execution, signals
 from golem.core.trading.intents import Intent
@@ -58,6 +61,9 @@ def tick(life: Life) -> None:
     heart.last_tick_s = estate.now_s
     if mindful:
         _reflect(life)
+    if life.verbose:
+        held = {asset: position.units / UNITS for asset, position in estate.book.positions.items()}
+        life.emit(NavMarked(estate.performance.nav, held))
     if learns := learns and not state.death:
         turn.reflect(life, bool(seen.candles), ordered=state.orders_placed != orders_placed)
         tending.tend(life)
@@ -157,6 +163,9 @@ def _review_offline(life: Life, recalled: Sequence[Memory]) -> bool:
     except ReasonerUnavailable as failure:
         heart.escalation, heart.thought = Escalation(Tier.T0, "reasoner_failed"), str(failure)
         return False
+    if life.verbose:
+        why = "the model gave no verdict" if life.ports.model else "it has no language model"
+        life.emit(ModelSelected("offline", "built-in", why))
     if heart.cost_micros:  # the model's failure has been paid for, and may have taken what was left
         thought = Thought(thought.text, 0)
     heart.thought = f"{thought.text} It recalls {state.mind.recalled[0]}" if recalled else thought.text
@@ -173,6 +182,7 @@ def _reflect(life: Life) -> None:
         life.emit(living.Ticked(state.vitality.phase.label, tier.name, heart.thought, cost))
         if tier is Tier.T0:
             life.emit(living.Suppressed(heart.escalation.reason))
+        earning.announce(life)
     state.credit.rebalance(heart.tick)
     clocks.age(life)
     wanted_s = interval_s(life.charter.base_interval_s, estate.senses.regime, state.vitality.phase)

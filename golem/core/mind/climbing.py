@@ -11,6 +11,8 @@ from golem.core.mind.feelings import feel
 from golem.core.mind.ladder import PROMOTED, Evidence, Status, rung_of
 from golem.core.mind.rules import Kind
 from golem.core.persona import news
+from golem.core.reputation.earning import testify
+from golem.core.reputation.record import Witnessed
 
 _CONFIDENCE_AT_LEAST: Final = {Status.VALIDATED: 0.5, Status.PROMOTED: 0.7}
 _STEPS_TO_CONFIDENCE: Final = 15
@@ -66,6 +68,8 @@ def retire(life: Life, entry: Entry, status: Status) -> None:
     entry.status, entry.updated_s = status, life.state.estate.now_s
     if borrowed := life.windows.grimoire.is_borrowed(entry):  # it leaves no trace: no mourning, and no ill feeling
         life.windows.grimoire.drop_borrowed(entry)
+        if status is Status.REFUTED:
+            testify(life, entry, Witnessed(contradicted=1))
     else:
         life.windows.grimoire.retire(entry, life.state.mind.number("ended"))
     if was_tried or status is Status.DELETED:
@@ -98,6 +102,7 @@ def _raise_borrowed(life: Life, entry: Entry, reached: Status) -> None:
         if twin:
             retire(life, twin, Status.EXPIRED)
         grimoire.drop_borrowed(entry)
+        testify(life, entry, Witnessed(confirmed=1))
         entry.number = mind.number("entries")
         entry.word = Word.DISABLED if entry.id in mind.habits.disabled else entry.word or (twin.word if twin else None)
         grimoire.file(entry)

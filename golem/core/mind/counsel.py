@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, TypeVar
 
-from golem.core.events.mind import ModelAnswered, ModelAsked
 from golem.core.life import Life
-from golem.core.mind import admission, answers, parameters, questions, tidings
+from golem.core.mind import accounts, admission, answers, parameters, questions, tidings
 from golem.core.mind.entries import Entry, Proposal
 from golem.core.mind.model import Question, Reply
 from golem.core.mind.records import Episode
-from golem.core.money import to_usd
+from golem.core.money import CASH
 from golem.core.mortality import billing
 from golem.core.mortality.costs import CapState
 from golem.core.ports import Thought
 from golem.core.tiers import Tier
+from golem.core.trading.ledger import MODEL, MODEL_BILL, OWNER_CARD, move
 
 _T = TypeVar("_T")
 REPLAY_PATIENCE_S: Final = 240  # its market waits too, so only the timeout setting and a step's own limit bind
@@ -44,6 +44,7 @@ class Sitting:
         max_tokens: int = 200,
         temperature: float = 0.0,
         repairs: int = 0,
+        left_out_chars: int = 0,
     ) -> _T | None:
         """None if there is no model or no usable answer. The offline reasoner's work then stands alone."""
         life = self.life
@@ -52,7 +53,8 @@ class Sitting:
         trouble, clock_s = None, life.ports.market.clock_s
         deadline_s = clock_s(life.state.estate.now_s) + self.patience_s  # a repair has only what is left
         for attempt in range(1 + repairs):
-            if (reply := self._send(purpose, question, deadline_s - clock_s(life.state.estate.now_s))) is None:
+            left_s = deadline_s - clock_s(life.state.estate.now_s)
+            if (reply := self._send(purpose, question, left_s, left_out_chars)) is None:
                 break
             if reply.over_budget:
                 tidings.unaffordable(life, purpose, reply.failure or "")
@@ -94,11 +96,12 @@ class Sitting:
             max_tokens=600,
             temperature=temperature,
             repairs=1,
+            left_out_chars=questions.left_out_chars(memories),
         )
         past = admission.past_of(life)
         return [each for each in proposals or () if each.rule is None or past.score(each.rule).t > 0]
 
-    def _send(self, purpose: str, question: Question, left_s: float) -> Reply | None:
+    def _send(self, purpose: str, question: Question, left_s: float, left_out_chars: int) -> Reply | None:
         """None if nobody wants the reply. The port is asked even then, for what an earlier attempt has spent."""
         life = self.life
         if life.ports.model is None:
@@ -115,10 +118,9 @@ class Sitting:
             counsel.billed_keys = [*(key for key in counsel.billed_keys if f"/{self.name}/" in key), question.key]
             counsel.calls += 1
             _bill(life, reply.cost_micros, self.partition)
+            accounts.count_call(life, reply)
             if life.verbose:
-                tokens, cost = reply.tokens_in + reply.tokens_out, to_usd(reply.cost_micros)
-                life.emit(ModelAsked(purpose, question.tier.name, len(question.user)))
-                life.emit(ModelAnswered(reply.model, tokens, cost, reply.failure or "answered"))
+                accounts.tell_call(life, purpose, question, reply, left_out_chars)
         return reply if reply.text is not None or (wanted and self.keep_waiting()) else None
 
 
@@ -156,3 +158,4 @@ def _bill(life: Life, micros: int, partition: str) -> None:
         state.mind.counsel.billed_micros += micros
         state.meter.real += micros - covered
         billing.bill_thought(life, Thought("", covered, real=True), partition)
+        life.post(MODEL_BILL, move(micros, CASH, OWNER_CARD, MODEL))

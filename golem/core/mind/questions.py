@@ -99,6 +99,11 @@ def for_rules(life: Life, task: str, memories: Sequence[Episode | Entry], **fact
     )
 
 
+def left_out_chars(memories: Sequence[Episode | Entry]) -> int:
+    """What the memories that `for_rules` has no room for would have added."""
+    return sum(len(json.dumps(told(memory), separators=(",", ":"))) for memory in memories[_LISTED:])
+
+
 def rules_shape(life: Life, episodes: Sequence[int]) -> dict[str, object]:
     """As narrow as a schema can make it, since a small model is held to its grammar and to nothing else."""
     offered, figure = _offered(life), {"type": "number"}

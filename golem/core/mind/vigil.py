@@ -6,11 +6,10 @@ from golem.core.clade.hearing import is_roused
 from golem.core.heartbeat import guard
 from golem.core.life import Life
 from golem.core.mortality import clocks
-from golem.core.payloads import CommandKind, Stage
+from golem.core.payloads import Stage
 
 _SHARP_MOVE: Final = 0.10
 _DANGEROUS_HEALTH: Final = 1.2
-_WAKING: Final = (CommandKind.PAUSE, CommandKind.WAKE)
 
 
 class Vigil:
@@ -52,6 +51,6 @@ class Vigil:
         if life.ports.model is None:  # nothing waits, and the inbox is read before each step
             return None
         for command in life.ports.journal.inbox():
-            if command.kind.ends_lineage or command.kind in _WAKING or life.state.stage is Stage.ACTIVE:
+            if command.kind.ends_lineage or command.kind.wakes or life.state.stage is Stage.ACTIVE:
                 return f"the owner said {command.kind.replace('_', ' ')}"
         return None

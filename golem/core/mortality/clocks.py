@@ -10,6 +10,7 @@ from golem.core.mortality import billing, chance
 from golem.core.mortality.credit import FATAL_ECON, WARNING_ECON
 from golem.core.mortality.vitality import AGE_UNIT_S, Phase, next_phase, phase_of, vitality
 from golem.core.persona import news
+from golem.core.reputation import earning
 from golem.core.state import Vitality
 from golem.core.transitions import begin_dying
 
@@ -43,9 +44,12 @@ def age(life: Life) -> None:
     clocks = life.state.vitality
     day = clocks.billed_through_s // DAY_S
     span_s = billing.bill_time(life)
+    if not (estate := life.state.estate).mandate.paused:
+        estate.record.active_s += span_s
     review_vitality(life)
     if clocks.billed_through_s // DAY_S != day:
         _keep_reading(life)
+        earning.review(life)
     if clocks.econ <= FATAL_ECON:
         strike(life, Cause.CREDIT_EXHAUSTION)
     elif clocks.fitness.is_fatal(clocks.lived_s, clocks.composite):

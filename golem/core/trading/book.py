@@ -32,6 +32,7 @@ class Book:
     unverified: bool = False  # money has moved since the wallet was last compared with this book
     mismatch: str | None = None
     venue_down: bool = False
+    stuck: bool = False  # the owner has been told of an order that does not end
 
     @property
     def free_micros(self) -> int:

@@ -1,10 +1,12 @@
 """Writing money movements into the book and the ledger, together."""
 
-from golem.core.events.trading import Traded
+from golem.core.counters import count
+from golem.core.events.trading import OrderProgressed, Traded
 from golem.core.life import Life
 from golem.core.mind.feelings import feel, feel_sale
 from golem.core.money import CASH, UNITS, to_usd, worth_micros
 from golem.core.mortality.billing import review_reserve
+from golem.core.reputation import earning
 from golem.core.trading.ledger import CAPITAL, OWNER, lines_of, move
 from golem.core.trading.orders import Fill, OpenOrder, OrderStatus, Side, Transfer
 from golem.core.trading.positions import SpotPosition
@@ -30,9 +32,13 @@ def book_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
         book.cash_micros += fill.micros - fill.fee_micros
         trades = position.remove(fill, order.reason, guarded_first=bool(book.exit and book.exit.spare_scheduled))
         life.changes.trades += trades
-        pnl = to_usd(sum(trade.pnl_micros for trade in trades))
+        pnl_micros = sum(trade.pnl_micros for trade in trades)
+        open_.pnl_micros += pnl_micros
+        pnl = to_usd(pnl_micros)
+        for trade in trades:
+            count(life.state.counters.trades, "win" if trade.pnl_micros > 0 else "loss" if trade.pnl_micros else "even")
         performance.sells += first
-        if cost := fill.micros - fill.fee_micros - sum(trade.pnl_micros for trade in trades):
+        if cost := fill.micros - fill.fee_micros - pnl_micros:
             feel_sale(life, pnl / to_usd(cost), fill.time_s - trades[0].entry_s)
     assert book.cash_micros >= 0, "spent more than was held"
     if position.units:
@@ -44,13 +50,18 @@ def book_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
     book.unverified = True
     life.post(order.side, lines_of(order.side, order.asset, fill), order.id, fill)
     size, price = fill.units / UNITS, fill.price / UNITS
-    life.emit(Traded(order.side, f"{order.asset}/{CASH}", size, price, to_usd(fee_micros), pnl, order.reason))
+    amounts = {order.asset: size, CASH: to_usd(fill.micros)}
+    life.emit(Traded(order.side, f"{order.asset}/{CASH}", size, price, to_usd(fee_micros), pnl, order.reason, amounts))
+    if life.verbose:
+        life.emit(OrderProgressed(order.id, open_.amount_used / order.amount))
     review_reserve(life)
 
 
 def close_order(life: Life, open_: OpenOrder, detail: str) -> None:
-    """Account for the part of an order that never filled."""
+    """Account for what a sale came to, and for the part of an order that never filled."""
     estate = life.state.estate
+    if open_.fills_booked and open_.order.side is Side.SELL:
+        earning.note_exit(life, open_.pnl_micros)
     if open_.status is OrderStatus.FILLED:
         return
     if open_.status is OrderStatus.REJECTED:

@@ -1,5 +1,6 @@
 """An entry's way to an order: the mind, the owner's word, the phase, and last the cage."""
 
+from golem.core.counters import count
 from golem.core.events.mind import Decided
 from golem.core.events.trading import SignalCut
 from golem.core.life import Life
@@ -7,13 +8,15 @@ from golem.core.mind.features import named
 from golem.core.mind.sizing import Judgement, judge_entry
 from golem.core.money import exact, to_usd, worth_micros
 from golem.core.mortality.vitality import CONDUCT
+from golem.core.reputation import earning
 from golem.core.state import nav_micros
 from golem.core.trading import execution
-from golem.core.trading.cage.rules import Proposal, permit
+from golem.core.trading.cage.rules import RULES, Proposal, permit
 from golem.core.trading.cage.state import Spend
 from golem.core.trading.exits import slippage_ppm
 from golem.core.trading.intents import Buy
 from golem.core.trading.orders import Side
+from golem.core.trading.permits import risk_tier
 from golem.core.transitions import is_strict
 
 
@@ -43,11 +46,15 @@ def exposure_micros(life: Life) -> int:
     return worth_micros(held_units(life), exact(estate.price or 0.0)) + estate.book.committed_micros
 
 
-def count_cut(life: Life, reason: str, wanted: int, allowed: int) -> None:
-    performance = life.state.estate.performance
-    tally = performance.clipped if allowed else performance.skipped
-    tally[reason] = tally.get(reason, 0) + 1
-    life.emit(SignalCut(reason, to_usd(wanted), to_usd(allowed)))
+def count_cut(life: Life, reason: str, wanted: int, allowed: int, side: Side = Side.BUY) -> None:
+    """Where a part is allowed, its order is the next to be placed."""
+    state = life.state
+    performance, counters = state.estate.performance, state.counters
+    count(performance.clipped if allowed else performance.skipped, reason)
+    counters.refused_signals += not allowed
+    number = state.orders_placed + 1 if allowed else f"refused-{counters.refused_signals}"
+    permit_id, tier = f"{state.identity.golem_id}/{number}", risk_tier(life, side, allowed or wanted)
+    life.emit(SignalCut(reason, to_usd(wanted), to_usd(allowed), permit_id, side.value, tier))
 
 
 def decided(life: Life, side: Side, signal: str, order_id: str | None) -> Decided:
@@ -65,6 +72,10 @@ def _permitted(life: Life, intent: Buy, asked: int, rebalance: bool) -> tuple[in
     proposal = Proposal(estate.now_s, asset_allowed, intent.scheduled, rebalance, nav, exposure, recent)
     affordable = min(asked, estate.book.free_micros)
     allowed, binding = permit(estate.cage, proposal, affordable)
+    if binding:
+        count(life.state.counters.blocks, RULES[binding].__name__)
+        if not allowed:
+            earning.note_violation(life)
     smallest = max(1, life.charter.terms.min_order_micros)
     if binding is None and (affordable < asked or estate.book.free_micros < smallest):
         binding = "there was too little cash"

@@ -1,11 +1,11 @@
 """An order's way to the venue and back. It is saved before it is sent, and asked after before it is sent again."""
 
-from golem.core import bounds
+from golem.core.counters import count
 from golem.core.errors import VenueUnavailable
 from golem.core.events.trading import OrderEnded, OrderPlaced
 from golem.core.life import Life
 from golem.core.money import CASH, MICROS, UNITS, decimal_text, dollars, figure, to_usd
-from golem.core.trading import booking
+from golem.core.trading import booking, permits
 from golem.core.trading.orders import OpenOrder, Order, OrderStatus, Report, Side, Touch
 
 
@@ -25,10 +25,13 @@ def place(
     state.orders_placed += 1
     order_id = f"{state.identity.golem_id}/{state.orders_placed}"
     open_ = OpenOrder(Order(order_id, side, asset, amount, estate.now_s, slippage_ppm, reason, touch))
+    open_.risk_tier = permits.risk_tier(life, side, amount)
     estate.book.orders.append(open_)
     life.changes.orders[order_id] = open_
     life.changes.opens_exposure |= side is Side.BUY
     size = dollars(to_usd(amount)) if side is Side.BUY else f"{figure(amount / UNITS)} {asset}"
+    if life.verbose:
+        permits.tell_created(life, open_)
     life.emit(OrderPlaced(order_id, side, size, reason, features or {}))
     return open_
 
@@ -82,9 +85,8 @@ def _send_or_give_up(life: Life, open_: OpenOrder) -> Report:
 
 
 def _is_unwanted(life: Life, open_: OpenOrder) -> bool:
-    order = open_.order
-    expired = life.ports.market.clock_s(life.state.estate.now_s) > order.placed_s + bounds.ORDER_LIFE_S
-    return open_.unwanted or expired or (order.side is Side.BUY and life.ports.journal.is_killed())
+    expired = permits.has_expired(life, open_)
+    return open_.unwanted or expired or (open_.order.side is Side.BUY and life.ports.journal.is_killed())
 
 
 def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -> None:
@@ -100,6 +102,9 @@ def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -
         life.changes.orders[open_.order.id] = open_
     if finished:
         book.orders.remove(open_)
+        count(life.state.counters.orders, status.value)
+        if life.verbose:
+            permits.tell_closed(life, open_)
         life.emit(OrderEnded(open_.order.id, status, report.detail))
         booking.close_order(life, open_, report.detail)
 

@@ -72,6 +72,8 @@ def pursue_exit(life: Life) -> bool:
 
 def _finish(life: Life, wish: Exit, position: SpotPosition | None, surplus: int) -> None:
     life.state.estate.book.exit = None
+    if wish.refusals >= bounds.SETTLEMENT_TRIES and not life.state.death:
+        life.alert("stuck_exit", "The sale that kept being refused is over.", "info")
     if position and surplus > position.dust_units and (wish.spare_scheduled or not wish.keep_units):
         position.mark_dust(wish.spare_scheduled)
         size = f"{figure(position.dust_units / UNITS)} {position.asset}"

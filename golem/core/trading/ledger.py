@@ -14,6 +14,9 @@ MARKET: Final = "market"
 FEES: Final = "fees"
 CREDIT: Final = "credit"
 BUDGET: Final = "budget"  # where credit comes from and returns to
+OWNER_CARD: Final = "owner_card"
+MODEL: Final = "model"
+MODEL_BILL: Final = "model_bill"  # the kind of entry that moves real money between those two
 
 
 class Line(NamedTuple):
@@ -63,11 +66,17 @@ def balances_of(account: str, entries: Iterable[Entry]) -> dict[str, int]:
 
 
 def digest(entries: Iterable[Entry]) -> str:
-    """A hash of every fill and line in order. Names are left out, so equal lives give equal digests."""
+    """A hash of every fill and line in order. Names are left out, so equal lives give equal digests.
+
+    So are a model's bills, which only say again which part of the costs was real money.
+    """
     hasher = hashlib.sha256()
-    numbers = {CASH: 0}
+    numbers, bills = {CASH: 0}, 0
     for entry in entries:
-        parts: list[object] = [entry.seq, entry.time_s, entry.kind]
+        if entry.kind == MODEL_BILL:
+            bills += 1
+            continue
+        parts: list[object] = [entry.seq - bills, entry.time_s, entry.kind]
         if fill := entry.fill:
             parts += [fill.time_s, fill.price, fill.units, fill.micros, fill.fee_micros, fill.fee_units]
         for account, asset, amount in entry.lines:

@@ -71,6 +71,8 @@ class OpenOrder:
     scheduled: bool = False
     unwanted: bool = False  # to be cancelled at the venue
     regime: str = ""
+    risk_tier: str = "standard"
+    pnl_micros: int = 0  # of a sale, so far
 
 
 @dataclass(frozen=True, slots=True)

@@ -126,7 +126,7 @@ def _leave(life: Life, keep_units: int, reason: str) -> None:
     want_exit(life, Exit(reason, keep_units))
     placed = pursue_exit(life)
     if not placed and standing is None and book.exit is None and keep_units:
-        count_cut(life, "a sale was below the venue's smallest order", 0, 0)
+        count_cut(life, "a sale was below the venue's smallest order", 0, 0, Side.SELL)
     if placed and not life.charter.plain:
         life.emit(decided(life, Side.SELL, reason, book.orders[-1].order.id))
         if life.learns:

@@ -3,6 +3,7 @@
 from golem.core.calendar import DAY_S, duration_text
 from golem.core.life import Life
 from golem.core.payloads import Stage
+from golem.core.reputation.earning import note_violation
 from golem.core.trading.book import Exit
 from golem.core.trading.cage.limits import wait_before_s
 from golem.core.trading.cage.state import Loosening
@@ -20,10 +21,12 @@ def check_losses(life: Life) -> None:
     if fall is not None and growth <= cage.peak_of_day(now_s, growth) * (1 - fall):
         cage.drawdown_until_s, cage.peaks = now_s + DAY_S, []
         life.alert("drawdown", f"Capital is {fall:.0%} or more below its 24-hour peak: no entries for 24 hours.")
+        note_violation(life)
     fall = limits.daily_loss_pct
     if fall is not None and growth <= performance.day_open * (1 - fall) and now_s >= cage.daily_loss_until_s:
         cage.daily_loss_until_s = (now_s // DAY_S + 1) * DAY_S
         life.alert("daily_loss", f"Capital has lost {fall:.0%} or more today: no entries until 00:00 UTC.")
+        note_violation(life)
     fall = limits.lineage_loss_pct
     if fall is not None:
         _check_lineage_loss(life, fall)
@@ -35,6 +38,7 @@ def _check_lineage_loss(life: Life, fall: float) -> None:
     if breached and not estate.cage.lineage_loss_tripped:
         message = f"The lineage has lost {fall:.0%} of its deposits. It sells everything, and waits for golem resume."
         life.alert("lineage_loss", message, "urgent")
+        note_violation(life)
         want_exit(life, Exit("lineage loss limit"))
         if life.state.stage is not Stage.PAUSED:
             pause(life)

@@ -1,0 +1,1 @@
+"""Reputation: milestones that a lineage earns once, and the score, tier and trust that follow from them."""
