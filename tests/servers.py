@@ -5,11 +5,10 @@ import threading
 import time
 
 import httpx
-import uvicorn
 
 from golem.control import tokens
 from golem.control.tokens import Role
-from golem.server.app import make_app
+from golem.server.serving import Server
 from golem.server.site import Site
 
 
@@ -41,10 +40,9 @@ class Served:
     def start(self):
         """On the same port each time."""
         listener = socket.create_server(("127.0.0.1", self.port))
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port = listener.getsockname()[1]
-        self.url, self.app = f"http://127.0.0.1:{self.port}", make_app(self.site)
-        self._server = uvicorn.Server(uvicorn.Config(self.app, log_config=None, timeout_graceful_shutdown=1))
+        self._server = Server(self.site)
+        self.url, self.app = f"http://127.0.0.1:{self.port}", self._server.app
         self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
         self._thread.start()
         while not self._server.started:

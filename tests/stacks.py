@@ -82,7 +82,8 @@ class Home:
     def __init__(self, folder, **settings):
         self.folder = folder.resolve()
         self.path = self.folder / "home"
-        self.env = {f"GOLEM_{name.upper()}": str(value) for name, value in {"home": self.path, **settings}.items()}
+        settings = {"home": self.path, "api": "off", **settings}  # the server takes seconds to start
+        self.env = {f"GOLEM_{name.upper()}": str(value) for name, value in settings.items()}
         self.holder = self.folder / "holder.py"
         self.holder.write_text(HOLDER)
         self._started = []

@@ -4,9 +4,9 @@ import argparse
 import asyncio
 import logging
 import os
-import sys
 
 from golem.control.settings import load_settings
+from golem.control.stack.log_lines import start_logging
 from golem.core.errors import BadInput, GolemError
 from worker.serve import serve
 
@@ -15,12 +15,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m worker", description=__doc__)
     parser.add_argument("--stack", nargs=2, metavar=("HOME", "ADDRESS"), help="marks a worker of Golem's local stack")
     stack = parser.parse_args().stack
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s %(message)s")
-    logging.getLogger("alembic").setLevel(logging.WARNING)
     try:
-        asyncio.new_event_loop().run_until_complete(serve(load_settings(), stack[1] if stack else None))
+        start_logging(settings := load_settings())
+        asyncio.new_event_loop().run_until_complete(serve(settings, stack[1] if stack else None))
     except GolemError as failure:
-        print(failure, file=sys.stderr)
+        logging.error("%s", failure)
         return 2 if isinstance(failure, BadInput) else 1
     except Exception:
         logging.exception("The worker failed")

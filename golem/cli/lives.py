@@ -68,6 +68,8 @@ def backtest(
     from golem.lab.lessons import rules_of
 
     reporting.check_outputs(trades, report, flags, save_genome)
+    if remark := flags.check_for_backtest():
+        output.note(remark)
     if dry_run:
         prompting.show_plan(flags, as_json)
         return
@@ -92,6 +94,7 @@ def create(
     import secrets
 
     from golem.cli import output, prompting, reporting
+    from golem.cli.running import dashboard_link
     from golem.cli.screens.plan import plan_screen
     from golem.control import commands, founding
     from golem.control.home import open_database
@@ -112,7 +115,8 @@ def create(
     if pace is None:
         market = plan.charter.market
         pace = CREATED_SYNTHETIC_PACE if market.is_replay and market.kind != "file" else 0
-    lineage = founding.found(open_database(settings), plan, pace)
+    database = open_database(settings)
+    lineage = founding.found(database, plan, pace)
     reporting.note_gaps(plan)
     try:
         commands.wake(settings, [(lineage.newest_id, lineage.name)])
@@ -122,5 +126,5 @@ def create(
     if as_json:
         output.show_json({"name": lineage.name, "golem_id": lineage.newest_id, "workflow_url": url})
         return
-    output.show(plan_screen(lineage.charter, url))
+    output.show(plan_screen(lineage.charter, url, dashboard_link(settings, database)))
     output.say(f"\nCreated {lineage.newest_id}. Follow it with: golem status {lineage.name}")

@@ -17,7 +17,7 @@ def up(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Start Temporal, a worker and Styx, and keep them running."""
+    """Start Temporal, a worker, the dashboard and Styx."""
     from golem.cli import stack
 
     stack.up_detached(as_json) if detach else stack.up_here(as_json)
@@ -59,6 +59,9 @@ def bench(
         int | None,
         typer.Option(min=1_000, max=10**6, metavar="TICKS", help="Compare a Golem of this age with one a tenth of it."),
     ] = None,
+    subscribers: Annotated[
+        int | None, typer.Option(min=1, max=250, metavar="N", help="Compare ticking with and without N live streams.")
+    ] = None,
 ) -> None:
     """Measure Golem's speed against baselines, in one run."""
     from golem.cli import output
@@ -66,9 +69,13 @@ def bench(
     from golem.lab.ageing import measure_ageing
     from golem.lab.bench import measure
 
-    if not (data or age):
-        raise BadInput("Give --data FILE, --age TICKS, or both.")
+    if not (data or age or subscribers):
+        raise BadInput("Give --data FILE, --age TICKS or --subscribers N.")
     rows = [*(measure(data, output.note) if data else ()), *(measure_ageing(age, output.note) if age else ())]
+    if subscribers:
+        from golem.lab.audience import measure_audience
+
+        rows += measure_audience(subscribers, output.note)
     if as_json:
         output.show_json(rows)
         return

@@ -1,6 +1,7 @@
 """golem run: find or found the lineage, keep a stack under it, and show it until it ends."""
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,9 +16,10 @@ from golem.cli.flags import LifeFlags
 from golem.cli.screens.live import Narrator
 from golem.cli.screens.plan import plan_screen
 from golem.cli.screens.status import unwatched_warning
-from golem.control import commands, founding, inspection
+from golem.control import commands, founding, inspection, tokens
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
+from golem.control.stack import api_home
 from golem.control.stack.supervisor import Supervisor, workflow_url
 from golem.core.charter import Charter, MarketChoice
 from golem.core.errors import BadInput, ClusterUnavailable
@@ -59,6 +61,8 @@ def run_to_end(
             output.show(TOUR_WORDS, "")
         with stop_requests() as stop, supervising(settings, database) as supervisor:
             supervisor.wait_until_ready(stop.is_set)
+            if settings.sends_news:  # or a short life could be over before anything was there to tell of it
+                await_server(settings, supervisor, stop)
             _watch(settings, database, supervisor, lineage, stop, narrate, is_new)
         if not commands.has_ended(database, lineage.name):
             output.note(f"Stopped watching. To go on: golem run --name {lineage.name}")
@@ -89,8 +93,10 @@ def stop_requests() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def supervising(settings: Settings, database: Database) -> Iterator[Supervisor]:
-    supervisor = Supervisor(settings, output.note)
+def supervising(settings: Settings, database: Database, serve_at_once: bool = False) -> Iterator[Supervisor]:
+    for warning in api_home.warnings(settings):
+        output.note(warning)
+    supervisor = Supervisor(settings, output.note, serve_at_once)
     try:
         yield supervisor
         deadline = time.monotonic() + LINGER_S
@@ -100,6 +106,24 @@ def supervising(settings: Settings, database: Database) -> Iterator[Supervisor]:
     finally:
         if supervisor.close():
             warn_of_unwatched(database, output.note)
+
+
+def await_server(settings: Settings, supervisor: Supervisor, stop: threading.Event) -> str | None:
+    def go_on() -> bool:
+        supervisor.tend()
+        return not stop.is_set()
+
+    return api_home.await_answer(settings, go_on)
+
+
+def dashboard_link(settings: Settings, database: Database) -> str | None:
+    """It signs the owner in only on a terminal. Any other output may be a log."""
+    if (url := api_home.BOARD.url(settings)) is None:
+        return None
+    if sys.stdout.isatty():
+        with suppress(BadInput):  # golem dashboard says what is wrong with the token's file
+            return f"{url}/#token={tokens.local_owner(settings, database)}"
+    return f"{url} (golem dashboard signs you in)"
 
 
 def warn_of_unwatched(database: Database, say: Callable[[str], None]) -> None:
@@ -166,11 +190,13 @@ def _watch(
 ) -> None:
     with suppress(ClusterUnavailable):  # the worker's reconciler starts it in any case
         commands.wake(settings, [(lineage.newest_id, lineage.name)])
-    url = workflow_url(settings, lineage.newest_id)
+    url, dashboard = workflow_url(settings, lineage.newest_id), dashboard_link(settings, database)
     if narrate:
-        output.show(plan_screen(lineage.charter, url), "")
-    elif url:
-        output.note(f"Temporal Web UI: {url}")
+        output.show(plan_screen(lineage.charter, url, dashboard), "")
+    else:
+        for label, address in (("Dashboard", dashboard), ("Temporal Web UI", url)):
+            if address:
+                output.note(f"{label}: {address}")
     with Narrator(settings, database, lineage, from_birth=is_new, silent=not narrate) as narrator:
         while not stop.wait(REFRESH_S):
             supervisor.tend()

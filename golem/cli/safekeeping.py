@@ -76,3 +76,7 @@ def restore(
     output.say(f"Restored {file}. What was here before is in {restored.previous}")
     for name in restored.killed_again:
         output.say(f"{name} was killed after that backup, and stays killed: it finishes dying at the next golem up.")
+    if restored.styx:
+        output.say("The home's Styx was missing, and is back too.")
+    if restored.shut_out:
+        output.say(f"Tokens and chat bindings are not restored: {restored.shut_out} in that backup no longer work.")

@@ -8,13 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+from sqlalchemy import select
+
+from golem.control import tokens
 from golem.control.home import backup_path, connect_database, folder, open_database
 from golem.control.settings import Settings
+from golem.control.stack import api_home
 from golem.control.stack.processes import find_worker
 from golem.core.calendar import HOUR_S
 from golem.core.errors import BadInput, GolemError
-from golem.store import backups
-from golem.store.database import Database, StoreDamaged
+from golem.store import backups, enclosures, tables
+from golem.store.database import Database, StoreDamaged, StoreUnavailable, sqlite_url
 
 log = logging.getLogger("golem.backups")
 SCHEDULED_KEPT: Final = 8
@@ -25,19 +29,23 @@ LOOK_EVERY_S: Final = 60
 class Restored:
     previous: Path  # what the home held before
     killed_again: list[str]
+    shut_out: int = 0  # tokens and chat bindings that the backup held, and the home does not
+    styx: bool = False  # whether the home's own Styx was put back
 
 
 def back_up(settings: Settings, target: Path | None = None) -> Path:
     if target and target.exists():
         raise BadInput(f"{target} exists. Give a new file's name.")
     target = target or backup_path(settings, "manual")
-    backups.back_up(open_database(settings), target)
+    _back_up_with_styx(settings, open_database(settings), target)
     return target
 
 
 def restore(settings: Settings, backup: Path) -> Restored:
     if find_worker(settings.home):
         raise BadInput("A worker is running. Stop it with golem down, and then restore.")
+    if api_home.BOARD.url(settings):
+        raise BadInput("The server is running. Stop it with golem down, and then restore.")
     with backups.opened(backup) as source:
         previous = backup_path(settings, "before-restore")
         try:
@@ -46,7 +54,10 @@ def restore(settings: Settings, backup: Path) -> Restored:
         except StoreDamaged:
             previous = _set_aside(connect_database(settings), backup_path(settings, "damaged"))
         with closing(open_database(settings)) as database:
-            return Restored(previous, backups.replace_contents(database, source))
+            killed_again = backups.replace_contents(database, source)
+            tokens.readmit_local_owner(settings, database)
+            shut_out = len(_admitted(source) - _admitted(database))
+        return Restored(previous, killed_again, shut_out, _restore_styx(settings, source))
 
 
 def back_up_if_due(settings: Settings, database: Database) -> Path | None:
@@ -54,7 +65,7 @@ def back_up_if_due(settings: Settings, database: Database) -> Path | None:
     earlier = sorted(folder(settings, "backups").glob("scheduled-*.db"))
     if earlier and time.time() - earlier[-1].stat().st_mtime < settings.backup_hours * HOUR_S:
         return None
-    backups.back_up(database, target := backup_path(settings, "scheduled"))
+    _back_up_with_styx(settings, database, target := backup_path(settings, "scheduled"))
     for old in earlier[: 1 - SCHEDULED_KEPT]:
         old.unlink(missing_ok=True)
     return target
@@ -68,6 +79,38 @@ async def keep_backing_up(settings: Settings, database: Database) -> None:
                 log.info("Backed up to %s", made)
         except (GolemError, OSError) as failure:
             log.warning("Could not back up: %s", failure)
+
+
+def _styx_file(settings: Settings) -> Path:
+    return settings.home / "styx" / "styx.db"
+
+
+def _back_up_with_styx(settings: Settings, database: Database, target: Path) -> None:
+    if _styx_file(settings).exists():
+        try:
+            with closing(Database(sqlite_url(_styx_file(settings)))) as styx:
+                return backups.back_up(database, target, styx)
+        except StoreUnavailable as failure:  # if it is the Golems' database that fails, it fails again below
+            log.warning("Backing up without Styx: %s", failure)
+    return backups.back_up(database, target)
+
+
+def _restore_styx(settings: Settings, backup: Database) -> bool:
+    """Only where there is none: other homes may have written to it since, and its owners been revoked."""
+    if _styx_file(settings).exists() or not enclosures.has_one(backup):
+        return False
+    folder(settings, "styx")
+    try:
+        enclosures.take_out(backup, _styx_file(settings))
+    except OSError as failure:
+        raise BadInput(f"The Golems are restored, but {_styx_file(settings)} is not: {failure.strerror}.") from None
+    return True
+
+
+def _admitted(database: Database) -> set[tuple[str, ...]]:
+    queries = (select(tables.tokens.c.sha256), select(tables.bindings.c.platform, tables.bindings.c.user_id))
+    with database.read() as connection:
+        return {tuple(row) for query in queries for row in connection.execute(query)}
 
 
 def _set_aside(damaged: Database, target: Path) -> Path:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Final, Literal
 from urllib.parse import urlsplit
 
-from golem.control import inspection
+from golem.control import inspection, tokens
 from golem.control.cluster import Cluster
 from golem.control.home import folder, open_database
 from golem.control.settings import Settings
+from golem.control.stack import api_home
 from golem.control.stack.processes import LOOPBACK, find_server
 from golem.control.stack.temporal_cli import find_cli
 from golem.control.vigil import is_stack_down, silence_s
@@ -22,6 +23,7 @@ from golem.store.qdrant_server import QdrantUnavailable
 from golem.store.schema import FORMATS
 
 LOW_DISK_BYTES: Final = 200 * 2**20
+SERVER_WAIT_S: Final = 30  # it may have to start first
 
 Verdict = tuple[Literal["ok", "note", "problem"], str]
 
@@ -158,6 +160,23 @@ def _styx(settings: Settings) -> Verdict:
     return "ok", f"this home's own: {database.label}, format {newest_format()}"
 
 
+def _server(settings: Settings) -> Verdict:
+    if settings.flaws:
+        return "problem", " ".join(settings.flaws)
+    if (file := tokens.owner_file(settings)).exists() and file.stat().st_mode & 0o077:
+        return "problem", f"Others can read {file}. Run golem token rotate."
+    if (url := api_home.BOARD.url(settings)) is None:
+        if settings.api == "off":
+            return ("note", "off, so no alert or telemetry is sent") if settings.sends_news else ("ok", "off")
+        if settings.api_port or settings.api_host != LOOPBACK:
+            api_home.listen(settings).close()  # which says why, if it cannot
+        return "note", " ".join(["not running; golem up starts it.", *api_home.warnings(settings)])
+    if not api_home.answers(url, SERVER_WAIT_S):
+        return "problem", f"{url} does not answer. Its log is {settings.home / 'logs' / 'api.log'}."
+    warnings = api_home.warnings(settings)
+    return "note" if warnings else "ok", ". ".join([f"{url} answers", *warnings])
+
+
 _CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
     "home": _home,
     "database": _database,
@@ -167,4 +186,5 @@ _CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
     "model": _model,
     "index": _index,
     "styx": _styx,
+    "server": _server,
 }

@@ -2,14 +2,17 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cache, partial
 
 from fastapi import FastAPI
 
-from golem.server import failures
+from golem.server import failures, granting, health, manual, operating
 from golem.server.chat import part as chat
 from golem.server.dashboard import part as dashboard
+from golem.server.describing import describe
 from golem.server.guard import Guard
 from golem.server.owner import part as owner
+from golem.server.parts import Part
 from golem.server.public import part as public
 from golem.server.replies import VERSION
 from golem.server.site import Site
@@ -17,20 +20,22 @@ from golem.server.streams import part as streams
 from golem.server.watching import part as watching
 from golem.styx.intake import Rates
 
-PARTS = (owner.PART, public.PART, streams.PART, chat.PART, watching.PART, dashboard.PART)
+OWN = Part([granting.ROUTES, operating.ROUTES], [health.ROUTER, manual.ROUTER])
+PARTS = (owner.PART, public.PART, streams.PART, chat.PART, watching.PART, OWN, dashboard.PART)
 
 
 def make_app(site: Site) -> FastAPI:
     app = FastAPI(
         title="Golem", version=VERSION, lifespan=_running, docs_url=None, redoc_url=None, redirect_slashes=False
     )
-    app.state.site, app.state.rates = site, Rates(site.clock)
+    app.state.site, app.state.rates, app.state.probes = site, Rates(site.clock), health.probes_of(site)
     for part in PARTS:
         for router in (*(routes.router for routes in part.routes), *part.raw):
             app.include_router(router)
     for kind in failures.EXPECTED:
         app.add_exception_handler(kind, failures.explain)
     app.add_middleware(Guard, site=site, rates=app.state.rates)
+    app.openapi = cache(partial(describe, app, PARTS))  # type: ignore[method-assign]
     return app
 
 

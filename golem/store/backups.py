@@ -11,14 +11,15 @@ from typing import Final
 from sqlalchemy import Connection, MetaData, delete, func, insert, select, text, update
 
 from golem.core.errors import BadInput
-from golem.store import inbox, tables
+from golem.store import enclosures, event_log, inbox, tables
+from golem.store.access_kept import AccessKept
 from golem.store.database import Database, StoreUnavailable, sqlite_url
 from golem.store.schema import bring_up_to_date, check_known, format_of, migrate
 
 _ROWS_AT_ONCE: Final = 2_000
 
 
-def back_up(database: Database, target: Path) -> None:
+def back_up(database: Database, target: Path, enclosed: Database | None = None) -> None:
     """One consistent moment, taken while Golems go on. The file appears whole or not at all."""
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
@@ -26,6 +27,10 @@ def back_up(database: Database, target: Path) -> None:
             partial.touch(mode=0o600)  # it holds each Golem's secret
             with database.read() as source:
                 _copy_sqlite(source, partial) if database.is_sqlite else _copy_postgres(source, partial)
+            if enclosed:
+                with enclosed.read() as source:
+                    _copy_sqlite(source, Path(scratch) / "enclosed.db")
+                enclosures.enclose(partial, Path(scratch) / "enclosed.db")
             with partial.open("rb") as written:
                 os.fsync(written.fileno())
             partial.replace(target)
@@ -59,12 +64,15 @@ def replace_contents(database: Database, backup: Database) -> list[str]:
     """In one transaction. Returns the lineages that were killed after the backup, and so are killed again."""
     golems, lineages = tables.golems, tables.lineages
     with backup.read() as source, database.write() as target:
-        endings = inbox.endings(target)
+        endings, access = inbox.endings(target), AccessKept.read(target)
+        heads = event_log.reached(target)
         paid = [dict(row) for row in target.execute(select(tables.model_calls)).mappings()]
         highest = target.execute(select(func.max(golems.c.version))).scalar() or 0
         for table in tables.METADATA.sorted_tables:
             target.execute(delete(table))
         _copy_rows(source, target, tables.METADATA)
+        access.put_back(target)
+        event_log.note_restore(database, target, heads)
         if paid:  # going back refunds nothing, so the daily cap must not forget it
             columns = [column.name for column in tables.model_calls.c if not column.primary_key]
             target.execute(database.upsert(tables.model_calls, *columns), paid)

@@ -1,1 +1,1 @@
-"""The local stack: the Temporal dev server, a worker and Styx, as processes that Golem starts and watches."""
+"""The local stack: the Temporal dev server, a worker, the API and Styx, as processes that Golem starts and watches."""

@@ -6,19 +6,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Final
 
 import psutil
+from filelock import FileLock
 
 from golem.control.home import folder
 from golem.control.settings import Settings
-from golem.control.stack.processes import LOOPBACK, Server, is_alive, temporal_file
+from golem.control.stack.processes import LOOPBACK, Server, claimed_ports, is_alive, temporal_file
 from golem.core import payloads
 
 PORT: Final = 7233
 UI_PORT: Final = 8233
+PORTS_WAIT_S: Final = 10
 LOG_BYTES: Final = 10 * 2**20  # a log past this size is set aside at the next start
 
 
@@ -60,8 +62,18 @@ def spawn(
 
 def start_server(settings: Settings, cli: Path, earlier: Server | None) -> Server:
     """It takes its earlier ports if it can, so that a running worker and an open browser tab find it again."""
-    port = _free_port(int(earlier.address.rpartition(":")[2]) if earlier else PORT)
-    ui_port = _free_port(int(earlier.ui_url.rpartition(":")[2]) if earlier else UI_PORT)
+    with ExitStack() as turn:
+        # Two homes that start together would choose alike, and the loser would live on without ever listening.
+        with suppress(OSError):  # a cache that cannot be written, or a holder that is stuck
+            settings.cache.mkdir(parents=True, exist_ok=True)
+            turn.enter_context(FileLock(settings.cache / "ports.lock", timeout=PORTS_WAIT_S))
+        claimed = claimed_ports()
+        port = _free_port(int(earlier.address.rpartition(":")[2]) if earlier else PORT, claimed)
+        ui_port = _free_port(int(earlier.ui_url.rpartition(":")[2]) if earlier else UI_PORT, claimed | {port})
+        return _spawn_server(settings, cli, port, ui_port)
+
+
+def _spawn_server(settings: Settings, cli: Path, port: int, ui_port: int) -> Server:
     attributes = (payloads.LINEAGE_ATTRIBUTE, payloads.LIFECYCLE_ATTRIBUTE, payloads.PHASE_ATTRIBUTE)
     command = [
         *(str(cli), "server", "start-dev", "--db-filename", str(temporal_file(settings.home))),
@@ -102,11 +114,12 @@ def _ends_within(process: psutil.Process, patience_s: float) -> bool:
     return not is_alive(process)
 
 
-def _free_port(wanted: int) -> int:
+def _free_port(wanted: int, claimed: set[int]) -> int:
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             probe.bind((LOOPBACK, wanted))
         except OSError:
             probe.bind((LOOPBACK, 0))
-        return int(probe.getsockname()[1])
+        port = int(probe.getsockname()[1])
+        return _free_port(0, claimed) if port in claimed else port  # with this one held, so it is not offered again

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
+from itertools import pairwise
 from pathlib import Path
 from typing import Final
 
@@ -37,6 +38,13 @@ def find_server(home: Path) -> Server | None:
             port, ui_port = (words[words.index(flag) + 1] for flag in ("--port", "--ui-port"))
             return Server(process, f"{LOOPBACK}:{port}", f"http://{LOOPBACK}:{ui_port}")
     return None
+
+
+def claimed_ports() -> set[int]:
+    """Of every home's dev server. One that has only just started is not listening yet."""
+    lines = (words for _, words in _command_lines() if words[1:3] == ["server", "start-dev"])
+    pairs = (pair for words in lines for pair in pairwise(words))
+    return {int(port) for flag, port in pairs if flag in ("--port", "--ui-port") and port.isdecimal()}
 
 
 def find_worker(home: Path) -> LocalWorker | None:

@@ -4,16 +4,15 @@ import os
 import re
 import secrets
 from contextlib import suppress
-from typing import Literal
-
-import psutil
+from typing import Final
 
 from golem.control.home import folder
 from golem.control.settings import Settings
-from golem.control.stack.processes import is_alive
+from golem.control.stack.notices import Board, Kind
 from golem.core.errors import BadInput
 
-Notice = Literal["door", "serving"]  # the supervisor holds the port; Styx itself answers there
+BOARD: Final = Board("styx")
+post: Final = BOARD.post
 
 
 def owner_token(settings: Settings) -> str:
@@ -33,29 +32,12 @@ def owner_token(settings: Settings) -> str:
     return token
 
 
-def post(settings: Settings, notice: Notice, url: str) -> None:
-    file = folder(settings, "run") / f"styx.{notice}"
-    draft = file.with_name(f"{file.name}.draft")
-    draft.write_text(f"{url} {os.getpid()} {psutil.Process().create_time()}")
-    draft.replace(file)
-
-
-def take_down(settings: Settings, notice: Notice) -> None:
-    (folder(settings, "run") / f"styx.{notice}").unlink(missing_ok=True)
-
-
-def posted(settings: Settings, notice: Notice) -> str | None:
-    """The URL, while whoever posted it lives. After that the port may be anyone's, and no token must go there."""
-    with suppress(OSError, ValueError, psutil.Error):
-        url, pid, created = (settings.home / "run" / f"styx.{notice}").read_text().split()
-        process = psutil.Process(int(pid))
-        if is_alive(process) and abs(process.create_time() - float(created)) < 2:
-            return url
-    return None
+def posted(settings: Settings, kind: Kind) -> str | None:
+    return notice.url if (notice := BOARD.read(settings, kind)) else None
 
 
 def embedded_url(settings: Settings) -> str | None:
-    return posted(settings, "serving") or posted(settings, "door")
+    return BOARD.url(settings)
 
 
 def url_in_use(settings: Settings) -> str | None:

@@ -15,8 +15,9 @@ from filelock import FileLock, Timeout
 
 from golem.control.home import folder
 from golem.control.settings import Settings
-from golem.control.stack import launch
-from golem.control.stack.processes import LocalWorker, Server, find_server, find_styx, find_worker, is_alive
+from golem.control.stack import api_home, crashes, launch
+from golem.control.stack.api_door import ApiDoor
+from golem.control.stack.processes import LocalWorker, Server, find_api, find_server, find_styx, find_worker, is_alive
 from golem.control.stack.styx_door import StyxDoor
 from golem.control.stack.temporal_cli import ensure_cli
 from golem.core.errors import ClusterUnavailable, GolemError
@@ -26,6 +27,7 @@ _KEEPER: Final = "keeper-"
 READY_WAIT_S: Final = 90
 WORKER_STOP_S: Final = 32  # it has 30 for a graceful shutdown
 SERVER_STOP_S: Final = 3
+API_STOP_S: Final = 8  # it sends the alerts that are waiting
 RESTART_GAP_S: Final = 1.0  # between two starts of the same process
 STARTS_BEFORE_GIVING_UP: Final = 5  # only while waiting for a first start; a stack that has run is retried for ever
 
@@ -89,7 +91,7 @@ class Role:
 
 
 class Supervisor:
-    def __init__(self, settings: Settings, say: Callable[[str], None]) -> None:
+    def __init__(self, settings: Settings, say: Callable[[str], None], serve_at_once: bool = False) -> None:
         self._settings = settings
         self._say = say
         self._role = Role(settings, "supervisor")
@@ -97,7 +99,7 @@ class Supervisor:
         self._presence.take()
         self._server: Server | None = None
         self._worker: LocalWorker | None = None
-        self._styx = StyxDoor(settings, say)
+        self._doors = (ApiDoor(settings, say, serve_at_once or settings.sends_news), StyxDoor(settings, say))
         self._starts: dict[str, list[float]] = {"temporal": [], "worker": []}
 
     @property
@@ -109,14 +111,19 @@ class Supervisor:
         if not self._role.take():
             return
         settings = self._settings
-        self._styx.tend()
+        for door in self._doors:
+            door.tend()
         if not settings.temporal_address and not (self._server and is_alive(self._server.process)):
             if found := find_server(settings.home):
                 self._server = found
             elif self._may_start("temporal"):
+                if self._server:
+                    crashes.record(settings, "temporal", self._server.process)
                 self._server = launch.start_server(settings, ensure_cli(settings.cache, self._say), self._server)
         address = settings.temporal_address or (self._server.address if self._server else "")
         if not (self._worker and is_alive(self._worker.process)):
+            if self._worker:
+                crashes.record(settings, "worker", self._worker.process)
             self._worker = find_worker(settings.home)
         if self._worker and self._worker.address != address:
             launch.stop(self._worker.process, WORKER_STOP_S)
@@ -143,7 +150,8 @@ class Supervisor:
         stopping = self._role.is_mine and (heir is None or heir.pid == os.getpid())
         if stopping:
             _stop_processes(self._settings)
-        self._styx.close()
+        for door in self._doors:
+            door.close()
         self._role.give_up()
         self._presence.abolish()
         return stopping
@@ -187,18 +195,23 @@ def bring_down(settings: Settings) -> bool:
     in_charge = Role(settings, "supervisor").holder()
     # The one in charge goes last, or another would take over and start everything again.
     holders = sorted({holder for role in roles if (holder := role.holder())}, key=lambda holder: holder == in_charge)
-    running = bool(holders or find_worker(settings.home) or find_server(settings.home) or find_styx(settings.home))
+    finders = (find_worker, find_server, find_styx, find_api)
+    running = bool(holders or api_home.BOARD.url(settings) or any(find(settings.home) for find in finders))
     for holder in holders:
-        launch.stop(holder, WORKER_STOP_S + SERVER_STOP_S + 10)
+        launch.stop(holder, WORKER_STOP_S + API_STOP_S + SERVER_STOP_S + 10)
     for keeper in keepers:
         keeper.abolish()
     _stop_processes(settings)
+    if by_hand := api_home.BOARD.read(settings, "serving"):  # golem serve
+        launch.stop(by_hand.poster, API_STOP_S)
     return running
 
 
 def _stop_processes(settings: Settings) -> None:
     if worker := find_worker(settings.home):
         launch.stop(worker.process, WORKER_STOP_S)
+    if api := find_api(settings.home):  # after the worker, whose last steps may raise alerts
+        launch.stop(api, API_STOP_S)
     if styx := find_styx(settings.home):
         launch.stop(styx, SERVER_STOP_S)
     if server := find_server(settings.home):
