@@ -1,0 +1,28 @@
+// One Golem, as it lives: money first.
+import { Life } from "../life/clocks.js";
+import { Feed } from "../life/feed.js";
+import { Holdings, Market } from "../life/market.js";
+import { Mind } from "../life/mind.js";
+import { Money } from "../life/money.js";
+import { useRoute } from "../loading.js";
+import { Loaded } from "../parts/basics.js";
+import { html } from "../view.js";
+
+export function Live({ name, golem }) {
+  const state = useRoute("/state", { golem_id: name }, { restMs: 1500 });
+  return html`
+    <${Loaded} from=${state}>${(snapshot) => html`
+      <div class="columns woven">
+        <div class="stack">
+          <${Money} golem=${golem} snapshot=${snapshot} />
+          <${Market} golem=${golem} />
+          <${Holdings} snapshot=${snapshot} />
+        </div>
+        <div class="stack">
+          <${Life} snapshot=${snapshot} />
+          <${Feed} name=${golem.name} />
+        </div>
+        <div class="across"><${Mind} snapshot=${snapshot} name=${golem.name} /></div>
+      </div>`}
+    <//>`;
+}
