@@ -38,7 +38,7 @@ def plan_live_market(manifest: Manifest, timeframe_s: int | None) -> MarketChoic
     return MarketChoice(str(listing), label, pair.base, candle_s, int(time.time()))
 
 
-def check_listed(market: MarketChoice) -> None:
+def check_listed(market: MarketChoice, tries: int = FOUNDING_TRIES) -> None:
     """Before a founding: the exchange has to answer, and to know the pair."""
     if market.is_replay or market.kind == SYNTHETIC_LIVE:
         return
@@ -47,4 +47,4 @@ def check_listed(market: MarketChoice) -> None:
 
     listing = parse_listing(market.kind)
     client = link_to(listing.exchange).client
-    patiently(client, listing, lambda wait_s: client.reading(listing.pair, wait_s), FOUNDING_TRIES, lambda _: None)
+    patiently(client, listing, lambda wait_s: client.reading(listing.pair, wait_s), tries, lambda _: None)

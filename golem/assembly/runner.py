@@ -11,8 +11,10 @@ from typing import Final
 
 from golem.assembly.model_plan import open_model
 from golem.assembly.wiring import open_market, wire
+from golem.assembly.witnessing import WitnessedMarket
 from golem.core.charter import Charter
 from golem.core.errors import GolemError, LineageKilled, StaleVersion
+from golem.core.heartbeat import timing
 from golem.core.heartbeat.guard import PULSE_S
 from golem.core.life import Life
 from golem.core.mind import tidings
@@ -22,7 +24,7 @@ from golem.core.state import GolemState
 from golem.core.steps import next_step, outcome_of, rest_s, run_step
 from golem.core.windows import Windows
 from golem.reasoners.model_config import ModelConfig
-from golem.store import lineages, memories
+from golem.store import lineages, memories, reputation
 from golem.store.database import Database, StoreUnavailable
 from golem.store.index import QdrantIndex
 from golem.store.journal import SqlJournal
@@ -62,7 +64,7 @@ class Loaded:
         took_s = time.perf_counter() - started
         self.journal.head.busy_s += took_s
         if step is Step.TICK:
-            self.life.state.heartbeat.duration_ms = 1000 * took_s
+            timing.record_tick(self.life, took_s)
         elif step in DREAM_STEPS:
             self.life.state.mind.sleep.took_ms[step] = 1000 * took_s
 
@@ -134,6 +136,8 @@ class Runner:
         loaded.pace = pace
         loaded.host.watched_by(watch)
         loaded.life.verbose = bool(pace) or not loaded.life.charter.market.is_replay
+        with self._database.read() as connection:
+            reputation.brief(connection, loaded.life)
         return loaded
 
     def keep(self, loaded: Loaded) -> None:
@@ -166,7 +170,8 @@ class Runner:
         if self._styx and lineage.charter.joins_clade:
             life.ports = replace(life.ports, clade=SqlQuarantine(self._database, lineage.name))
         if not lineage.charter.market.is_replay:
-            life.ports = replace(life.ports, nursery=SqlNursery(self._database, golem_id))
+            market = WitnessedMarket(life.ports.market, journal.note_candles, lineage.charter.market.candle_s)
+            life.ports = replace(life.ports, market=market, nursery=SqlNursery(self._database, golem_id))
         assert isinstance(life.ports.strategy, Host)
         return Loaded(life, journal, life.ports.strategy, lacks_model=self._lack_of_model(life))
 

@@ -100,6 +100,19 @@ class LifeFlags:
         """Whether anything was given besides a name."""
         return self != LifeFlags(name=self.name)
 
+    def check_for_backtest(self) -> str | None:
+        """Refuse --clade. A manifest may serve a live run too, so its `clade` only earns the note that is returned."""
+        from golem.assembly.manifest import overlay, validate
+
+        pairs = ([part.strip() for part in setting.split("=", 1)] for setting in self.settings or () if "=" in setting)
+        told = {name: value for name, value in pairs if name == "clade"}
+        if not validate(overlay(self.manifest_fields(), told)).clade:
+            return None
+        why = "A backtest stores nothing and talks to no Styx, so it cannot join a clade."
+        if self.clade or told:
+            raise BadInput(f"{why} Drop --clade, or use golem run --clade.")
+        return f"{why} The manifest's clade = true is left out."
+
     def plan(self) -> "Plan":
         from golem.assembly.planning import make_plan
         from golem.cli.inheriting import bequest_of

@@ -17,7 +17,7 @@ from golem.core.mind import oversight
 from golem.core.money import parse_amount
 from golem.core.payloads import Command, CommandKind
 from golem.core.ports import Answer
-from golem.core.steering import parse_steer
+from golem.core.steering import parse_parameters, parse_steer
 from golem.core.trading.cage.limits import parse_limit
 from golem.store import inbox, lineages, memories
 from golem.store.database import Database
@@ -98,8 +98,10 @@ def has_ended(database: Database, name: str, patience_s: float = 0) -> bool:
 
 def _check(lineage: Lineage, command: Command) -> None:
     """Refuse now what the Golem would refuse later, since later may be days away."""
-    if command.kind is CommandKind.STEER:
+    if command.kind in (CommandKind.STEER, CommandKind.URGENT_STEER):
         parse_steer(command.argument, lineage.charter.strategy.parameters)
+    elif command.kind is CommandKind.RETUNE:
+        parse_parameters(command.argument, lineage.charter.strategy.parameters)
     elif command.kind is CommandKind.LIMIT:
         name, _, value = command.argument.partition("=")
         parse_limit(name.strip(), value)

@@ -64,8 +64,8 @@ class Course:
         if time_s <= self.start_s:
             return Point(self.start_s, to_usd(self.lineage.charter.capital_micros), 0.0, 1.0, 1.0, 1.0)
         closed = self.prices.closed_by(time_s) > self.prices.closed_by(self.start_s)
-        price = (closed and self.prices.close_at(time_s)) or first_price
         held = self._past.before(time_s)
+        price = (closed and self.prices.close_at(time_s)) or held.dealt_at or first_price
         if held.time_s < 0:  # a live founder that was still waiting for its money
             return Point(time_s, to_usd(self.lineage.charter.capital_micros), 0.0, 1.0, 1.0, price / first_price)
         nav, growth = held.nav_usd(price), held.growth(price)

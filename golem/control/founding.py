@@ -6,7 +6,7 @@ from itertools import count
 
 from sqlalchemy import Connection
 
-from golem.assembly.live_plan import check_listed
+from golem.assembly.live_plan import FOUNDING_TRIES, check_listed
 from golem.assembly.planning import Plan, fingerprint, seeded_secret
 from golem.control.reloading import reloaded_as
 from golem.core import bounds
@@ -34,10 +34,13 @@ def check_pace(pace: float | None, is_replay: bool) -> None:
         raise BadInput("--pace applies to a replay. A live market keeps its own time.")
 
 
-def found(database: Database, plan: Plan, pace: float, also: Callable[[Connection], None] | None = None) -> Lineage:
+def found(
+    database: Database, plan: Plan, pace: float, also: Callable[[Connection], None] | None = None, patient: bool = True
+) -> Lineage:
+    """`also` joins the commit. Unless `patient`, a live market's exchange is asked only once."""
     charter = plan.charter
     check_pace(pace, charter.market.is_replay)
-    check_listed(charter.market)
+    check_listed(charter.market, FOUNDING_TRIES if patient else 1)
     founder, windows = first_born(charter, plan.root_secret, plan.genome)
     lineages.found(database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome, also)
     with database.read() as connection:

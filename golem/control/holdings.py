@@ -14,14 +14,13 @@ from golem.control.prices import Prices
 from golem.core.money import CASH, MICROS, UNITS
 from golem.core.payloads import Stage
 from golem.core.state import GolemState, golem_id_of
-from golem.core.trading.ledger import CAPITAL, OWNER
+from golem.core.trading.ledger import CAPITAL, MODEL, OWNER
 from golem.store import lineages
 from golem.store.database import Database
 from golem.store.lineages import Lineage
 from golem.store.tables import ledger
 
 CACHED_LINEAGES: Final = 256
-MODEL: Final = "model"
 
 
 class Holding(NamedTuple):
@@ -32,6 +31,7 @@ class Holding(NamedTuple):
     model_micros: int = 0  # real money paid to a language model
     growth_per_dollar: float = 0.0
     growth_when_empty: float = 1.0
+    dealt_at: float = 0.0  # the last fill's price, for a time of which no candle was stored
 
     def nav_usd(self, price: float) -> float:
         return self.cash_micros / MICROS + self.units / UNITS * price
@@ -90,7 +90,7 @@ def _read_ledger(connection: Connection, name: str, past: Past, state: GolemStat
         moved = {(CAPITAL, True): 0, (CAPITAL, False): 0, (OWNER, True): 0, (MODEL, True): 0}
         for _, _, account, asset, amount in lines:
             moved[account, asset == CASH] += int(amount)
-        price = prices.close_at(time_s) or state.estate.performance.first_price or 0.0
+        price = prices.close_at(time_s) or past.holdings[-1].dealt_at or state.estate.performance.first_price or 0.0
         past.holdings.append(_after(past.holdings[-1], time_s, price, *moved.values()))
     past.entries = through
 
@@ -104,6 +104,7 @@ def _after(held: Holding, time_s: int, price: float, cash: int, units: int, with
         held.model_micros + model,
         held.growth_per_dollar,
         held.growth_when_empty,
+        abs(cash / MICROS / (units / UNITS)) if units else held.dealt_at,
     )
     if not withdrawn:
         return after

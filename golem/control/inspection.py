@@ -9,12 +9,14 @@ from typing import Final
 from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import NoResultFound
 
+from golem.control.bound_snapshot import with_bindings
 from golem.core.bardo import BardoManifest
 from golem.core.calendar import DAY_S
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput, suggestion
 from golem.core.events.event import CATALOGUE, Envelope, Event
 from golem.core.payloads import CommandKind
+from golem.core.reputation.standing import Reputation
 from golem.core.results import Result, summarise
 from golem.core.snapshot.build import SHELVES, snapshot_of
 from golem.core.snapshot.components import Snapshot
@@ -25,6 +27,7 @@ from golem.core.trading.positions import Trade
 from golem.core.visibility import Visibility
 from golem.core.windows import Windows
 from golem.store import lineages, links, memories, records, tables
+from golem.store import reputation as reputations
 from golem.store.audit import AuditReport
 from golem.store.audit import audit as audit_records
 from golem.store.database import Database
@@ -38,6 +41,7 @@ class Status:
     lineage: Lineage
     golem: StoredGolem
     snapshot: Snapshot
+    reputation: Reputation | None = None
 
 
 def locate(connection: Connection, name: str) -> tuple[Lineage, str]:
@@ -253,4 +257,5 @@ def _status(connection: Connection, lineage: Lineage, golem_id: str) -> Status:
     if lineage.charter.joins_clade:
         link = links.find(connection, lineage.name)
         snapshot = with_clade(snapshot, lineage.charter, golem.state, windows.grimoire, link)
-    return Status(lineage, golem, snapshot)
+    standing = reputations.reputation(connection, lineage.name, golem.state)
+    return Status(lineage, golem, with_bindings(connection, snapshot), standing)

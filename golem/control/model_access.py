@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from golem.assembly.model_plan import open_model
-from golem.control.settings import load_settings
+from golem.control.settings import Settings, load_settings
 from golem.core.errors import BadInput
 from golem.core.mind.model import Model
 from golem.reasoners.model_config import ModelConfig
 
 
-def require_model() -> ModelConfig:
-    if (config := load_settings().llm) is None:
+def require_model(settings: Settings | None = None) -> ModelConfig:
+    if (config := (settings or load_settings()).llm) is None:
         raise BadInput(
             "--llm needs a language model, and GOLEM_LLM_URL is not set. Set it and GOLEM_LLM_MODEL "
             "(for Ollama, http://localhost:11434/v1), or drop --llm."

@@ -78,6 +78,11 @@ def answer_row(connection: Connection, name: str, request_id: str) -> tuple[bool
     return (row.accepted, row.answer) if row else None
 
 
+def kind_of(connection: Connection, name: str, request_id: str) -> str | None:
+    query = select(commands.c.kind).where(commands.c.lineage == name, commands.c.request_id == request_id)
+    return connection.execute(query).scalar()
+
+
 def _refusal(command: Command, backlog: int) -> str | None:
     if command.kind.ends_lineage:
         return None

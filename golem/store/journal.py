@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Table, bindparam, delete, insert, select, upd
 
 from golem.core import bounds
 from golem.core.audit import GENESIS, AuditRecord
+from golem.core.candles import Candle
 from golem.core.errors import LineageKilled, StaleVersion
 from golem.core.payloads import Command, Stage
 from golem.core.ports import Changes
@@ -17,7 +18,7 @@ from golem.core.results import generation_of
 from golem.core.state import GolemState
 from golem.core.trading.positions import Trade
 from golem.core.windows import Windows
-from golem.store import inbox, nursery, outbox, patches, quarantine, records, revisions, tables
+from golem.store import candles, inbox, nursery, outbox, patches, quarantine, records, reputation, revisions, tables
 from golem.store.codec import encode
 from golem.store.database import Database
 from golem.store.series import save_windows
@@ -61,6 +62,13 @@ class SqlJournal:
     def __init__(self, database: Database, head: Head) -> None:
         self._database = database
         self.head = head
+        self._unsaved: dict[int, Candle] = {}
+        self._candle_s, self._saved_s = 0, -1
+
+    def note_candles(self, seen: Sequence[Candle], candle_s: int) -> None:
+        """A live market's, for the next commit. Guard pulses see the same ones until a tick takes them."""
+        self._candle_s = candle_s
+        self._unsaved |= {candle.time_s: candle for candle in seen if candle.time_s > self._saved_s}
 
     def commit(self, state: GolemState, windows: Windows, changes: Changes) -> None:
         head = self.head
@@ -87,6 +95,10 @@ class SqlJournal:
             _insert(connection, tables.audit, chain)
             inbox.answer(connection, head.lineage, changes.answers)
             nursery.record(self._database, connection, head.golem_id, changes.spawned, changes.stopped)
+            if self._unsaved:
+                candles.keep(self._database, connection, head.lineage, sorted(self._unsaved.values()), self._candle_s)
+            if changes.testimony:
+                reputation.testify(connection, changes.testimony)
             if changes.letters:
                 outbox.post(connection, head.lineage, head.golem_id, changes.letters)
             if changes.read_mail:
@@ -101,6 +113,7 @@ class SqlJournal:
             if state.stage is Stage.DEAD:
                 self._pass_on(connection, state, changes)
         head.version, head.audit_seq, head.audit_hash = head.version + 1, audit_seq, audit_hash
+        self._saved_s, self._unsaved = max(self._unsaved, default=self._saved_s), {}
 
     def is_killed(self) -> bool:
         with self._database.read() as connection:

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
+from golem.core.charter import Charter
 from golem.core.life import Life
 from golem.core.privacy import Privacy
 from golem.core.reputation.record import UNWITNESSED, Testimony, Witnessed
 from golem.core.reputation.standing import Reputation, reputation_of
 from golem.core.state import GolemState
-from golem.store import bookmarks, lineages, privacy, tables
+from golem.store import bookmarks, privacy, tables
 from golem.store.codec import decode, encode
 
 _WITNESSES = select(tables.bookmarks.c.body).where(tables.bookmarks.c.reader == bindparam("reader"))
@@ -59,6 +60,5 @@ def _reader(name: str) -> str:
 def _privacy(connection: Connection, name: str) -> Privacy:
     if chosen := privacy.stored(connection, name):
         return chosen
-    lineage = lineages.find(connection, name)
-    assert lineage is not None
-    return privacy.founded_with(lineage.charter)
+    charter = select(tables.lineages.c.charter).where(tables.lineages.c.name == name)
+    return privacy.founded_with(decode(Charter, connection.execute(charter).scalar_one()))

@@ -24,6 +24,9 @@ def in_words(charter: Charter) -> list[str]:
     match charter.strategy.name:
         case "dca":
             trading = _saving(charter, values)
+        case "eth-dca":
+            weekly = {"amount": values["weekly_amount"], "every": 1, "unit": "week", "weekday": "monday", "hour": 14}
+            trading = _saving(charter, weekly | {"day_of_month": 1})
         case "trend-following":
             trading = _momentum(charter, values)
         case "market-observer":
@@ -52,7 +55,7 @@ def _saving(charter: Charter, values: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _has_exit(values: Mapping[str, Any]) -> bool:
-    return any(values[name] for name in ("stop_loss_pct", "trailing_stop_pct", "take_profit_pct"))
+    return any(values.get(name) for name in ("stop_loss_pct", "trailing_stop_pct", "take_profit_pct"))
 
 
 def _crossing(charter: Charter, values: Mapping[str, Any]) -> Iterator[str]:

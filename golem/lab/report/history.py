@@ -30,7 +30,7 @@ class History:
     events: Sequence[Sequence[Envelope]]  # for each generation, those of EVENT_TYPES
     entries: Sequence[Entry]
     trades: Sequence[Trade]
-    candles: Sequence[Candle]  # all of a replay's, read or not; of a live market, those that could be fetched
+    candles: Sequence[Candle]  # all of a replay's, read or not; of a live market, those that it saw
     rules: Sequence[RuleLife] | None = None  # None if learning was off
 
     @property

@@ -13,6 +13,8 @@ from golem.core.errors import GolemError
 from golem.core.results import summarise
 from golem.lab.lessons import MOVE_TYPES, RuleLife, rule_lives
 from golem.lab.report.history import EVENT_TYPES, History
+from golem.markets.pinning import unpack
+from golem.store import candles as stored_candles
 from golem.store import lineages, memories, records
 from golem.store.database import Database
 
@@ -25,13 +27,13 @@ def stored_history(database: Database, name: str) -> History:
         golems = lineages.generations(connection, lineage.name)
         entries, trades = records.entries(connection, lineage.name), records.trades(connection, lineage.name)
         events = [records.events(connection, golem.head.golem_id, EVENT_TYPES) for golem in golems]
-        rules = rules_in(connection, lineage.name)
+        rules, seen = rules_in(connection, lineage.name), unpack(stored_candles.seen(connection, lineage.name))
     charter, states = lineage.charter, [golem.state for golem in golems]
     result = summarise(charter, states, entries, trades, sum(golem.head.busy_s for golem in golems))
     if pinned := charter.market.candles_sha256:
         candles: Sequence[Candle] = lineages.pinned_candles(database, pinned)
     else:
-        candles = _fetch_again(charter, states[-1].estate.now_s)
+        candles = seen or _fetch_again(charter, states[-1].estate.now_s)
     return History(charter, result, states, events, entries, trades, candles, rules)
 
 
@@ -47,7 +49,7 @@ def rules_in(connection: Connection, name: str) -> list[RuleLife] | None:
 
 
 def _fetch_again(charter: Charter, end_s: int) -> Sequence[Candle]:
-    """A live market's candles are not stored. Without them, the page draws the prices that the lineage recorded."""
+    """For a lineage that ran before live candles were stored. Failing this, the page draws its recorded prices."""
     market = charter.market
     if (count := min(LIVE_CANDLES, (end_s - market.start_s) // market.candle_s)) < 1:
         return ()

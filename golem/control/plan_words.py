@@ -1,0 +1,101 @@
+"""What a lineage is about to do, at what cost, and inside which limits."""
+
+from dataclasses import asdict
+
+from golem.core.calendar import iso, timeframe_text
+from golem.core.charter import Charter
+from golem.core.money import dollars, to_usd
+from golem.core.persona.seeding import imported, one_line
+from golem.core.snapshot.clocks import mortality_mode
+from golem.core.state import founder
+from golem.core.trading.cage.limits import Limits
+from golem.core.trading.declarations import Value
+
+MORTALITY_IN_WORDS = {
+    "seamless": "each Golem hands its positions to a successor; a death sells nothing",
+    "strict": "a weak Golem stops buying, and each death sells everything",
+    "immortal": "the clocks run, but only you can end it",
+    "off": "off: the strategy alone, with no stops or limits",
+}
+_LEARNING_IN_WORDS = {
+    "act": "a rule that has proved itself may change trades",
+    "advise": "learned rules only advise",
+    "off": "no learned rule touches a trade",
+}
+_LIMITS_IN_WORDS = {
+    "stop_loss_pct": "stop-loss at most {:.3g}%",
+    "max_position_share": "position {:.3g}% of capital",
+    "daily_loss_pct": "daily loss {:.3g}%",
+    "max_drawdown_pct": "24-hour drawdown {:.3g}%",
+    "lineage_loss_pct": "total loss {:.3g}%",
+    "max_slippage_pct": "slippage {:.3g}%",
+    "max_trade_usd": "${:,.2f} a trade",
+    "max_daily_usd": "${:,.2f} a day",
+    "max_daily_navs": "{:g} times the capital a day",
+    "max_trades_per_day": "{:g} trades a day",
+    "max_rebalances_per_day": "{:g} rebalances a day",
+    "min_rebalance_hours": "{:g} h between rebalances",
+}
+
+
+def strategy_text(name: str, values: dict[str, Value]) -> str:
+    return f"{name} ({', '.join(f'{key}={value}' for key, value in values.items())})" if values else name
+
+
+def costs_text(fee_bps: float, slippage_bps: float) -> str:
+    return f"{fee_bps:g} bps fee and {slippage_bps:g} bps slippage a side"
+
+
+def limits_text(limits: Limits) -> str:
+    values = asdict(limits)
+    parts = [
+        words.format(values[name] * (100 if "%" in words else 1))
+        for name, words in _LIMITS_IN_WORDS.items()
+        if values[name] is not None
+    ]
+    return ", ".join(parts) or "none"
+
+
+def _mortality_text(charter: Charter) -> str:
+    state = founder(charter, root_secret="")
+    unfunded = mortality_mode(charter, state)
+    state.estate.grants = [(state.estate.now_s, charter.credit_micros)]
+    mode = mortality_mode(charter, state)
+    why = "" if mode == unfunded else " (monthly_credit_usd does not cover a successor in the first 30 days)"
+    return MORTALITY_IN_WORDS[mode] + why
+
+
+def _mind_text(charter: Charter) -> str:
+    cap = dollars(to_usd(charter.daily_cap_micros))
+    model = f"calls the model at GOLEM_LLM_URL, if set, for up to {cap} a day" if charter.llm else "no language model"
+    return f"{_LEARNING_IN_WORDS[charter.learning]}; {model}"
+
+
+def plan_facts(charter: Charter) -> list[tuple[str, str]]:
+    market, terms = charter.market, charter.terms
+    size = timeframe_text(market.candle_s)
+    span = (
+        f"{market.candles:,} candles of {size} from {iso(market.start_s)[:10]}" if market.candles else f"{size} candles"
+    )
+    costs = costs_text(terms.fee_ppm / 100, terms.slippage_ppm / 100)
+    rows = [
+        ("Lineage", charter.name),
+        ("Market", f"{market.label}: {span}"),
+        ("Strategy", strategy_text(charter.strategy.name, charter.strategy.values)),
+        ("Capital", f"{dollars(to_usd(charter.capital_micros))} on paper, at {costs}"),
+        ("Limits", limits_text(charter.limits)),
+        ("Mortality", _mortality_text(charter)),
+    ]
+    if not charter.plain:
+        rows.append(("Mind", _mind_text(charter)))
+    if persona := imported(charter):
+        rows.append(("Persona", f"{one_line(persona['publicName'], 80)}, imported; it shapes wording, and no trade"))
+    if genome := charter.genome:
+        rows.append(
+            ("Genome", f"{genome.entries:,} entries from {genome.golem_id}; each rule has to prove itself anew")
+        )
+        rows += [("Warning", warning) for warning in genome.warnings]
+    if charter.credit_micros:
+        real = "only model calls are real money" if charter.llm else "none of it real money"
+        rows.append(("Credit", f"{dollars(to_usd(charter.credit_micros))} a Golem: a metered budget, {real}"))
+    return rows
