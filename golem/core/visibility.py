@@ -98,6 +98,13 @@ def project(
             continue
         if (value := _plain(getattr(record, name), viewer, privacy, own)) is not _HIDDEN:
             shown[name] = value
+    if viewer is Visibility.PUBLIC and privacy and not privacy.publish_trade_count:
+        for name, value in shown.items():
+            if Needs.WIN_RATE.value in shape.needs[name] and isinstance(value, float):
+                shown[name] = round(value, 1)  # 0.428571 would say three trades of seven
+    for alias, name in getattr(kind, "aliases", {}).items():  # for names that Python cannot spell, such as `from`
+        if name in shown:
+            shown[alias] = shown[name]
     return shown
 
 

@@ -17,7 +17,7 @@ from golem.core.death.record import IN_WORDS
 from golem.core.death.testament import Testament
 from golem.core.mind.entries import EntryType
 from golem.core.mind.genome import Genome, taken_from
-from golem.store import lineages, memories, records
+from golem.store import lineages, memories, records, reputation
 from golem.store.database import Database
 from golem.store.lineages import Lineage
 from golem.styx import limits, wire
@@ -36,7 +36,7 @@ def calls_for(
         case Claim():
             terms = lineage.charter.clade
             claim = letter if terms.threshold is None else replace(letter, threshold=terms.threshold)
-            return [partial(_share, client, claim, terms.lethe)]
+            return [partial(_share, database, client, lineage, claim)]
         case Alert():
             return [partial(_alert, client, letter)]
         case Backup():
@@ -88,17 +88,21 @@ def _remains(database: Database, golem_id: str) -> tuple[Testament, Genome | Non
         return testament, records.document(connection, golem_id, "genome", Genome)
 
 
-def _share(client: StyxClient, claim: Claim, to_lethe: bool) -> None:
+def _share(database: Database, client: StyxClient, lineage: Lineage, claim: Claim) -> None:
+    to_lethe = lineage.charter.clade.lethe
     sent = ("id", "type", "content", "confidence", "rule", "origin", "domain", "regime", "evidence_count", "generation")
     fields: dict[str, Any] = {name: value for name, value in asdict(claim).items() if name in sent}
     pad = dict(zip(("pleasure", "arousal", "dominance"), claim.pad, strict=True))
     fields |= {"learned_on": fields.pop("origin"), "pad": pad, "threshold": claim.threshold}
     try:
-        client.put(wire.NewEntry(**fields, layer=wire.Layer.LETHE if to_lethe else wire.Layer.VAULT))
+        stored = client.put(wire.NewEntry(**fields, layer=wire.Layer.LETHE if to_lethe else wire.Layer.VAULT))
     except StyxRefused as refusal:
         if not to_lethe or refusal.status != 403:
             raise
-        client.put(wire.NewEntry(**fields))  # an owner under Lethe's tier still has a clade
+        stored = client.put(wire.NewEntry(**fields))  # an owner under Lethe's tier still has a clade
+    if wire.Layer.LETHE in stored.layers:
+        with database.write() as connection:
+            reputation.award(connection, lineage.name, reached_lethe=True)
 
 
 def _alert(client: StyxClient, alert: Alert) -> None:

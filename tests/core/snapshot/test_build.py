@@ -3,6 +3,7 @@ from functools import reduce
 
 import pytest
 
+from golem.core.privacy import Privacy
 from golem.core.snapshot.build import snapshot_of
 from golem.core.visibility import Visibility, project
 from tests.core.rigs import SHORT_LIFE, Faulty, Refusing, dying, holding, replay, stepped, succeeded, ticked
@@ -78,7 +79,9 @@ NESTED = {
 
 def view(world, viewer=Visibility.OWNER, generation=-1):
     life = world.lives[generation]
-    return project(snapshot_of(life.charter, life.state, life.windows, world.trades), viewer)
+    return project(
+        snapshot_of(life.charter, life.state, life.windows, world.trades), viewer, Privacy(publish_strategy_detail=True)
+    )
 
 
 def at(shown, path):
