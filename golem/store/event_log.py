@@ -8,7 +8,8 @@ from typing import Final
 from pydantic import ValidationError
 from sqlalchemy import Connection, bindparam, func, select
 
-from golem.core.events.event import CATALOGUE, Envelope
+from golem.core.events.catalogue import CATALOGUE
+from golem.core.events.event import Envelope
 from golem.core.payloads import Stage
 from golem.core.state import golem_id_of
 from golem.store import bookmarks, lineages, tables

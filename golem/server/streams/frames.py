@@ -9,7 +9,7 @@ from typing import Any, Final, NamedTuple
 from golem.core.events.event import Envelope
 from golem.core.privacy import Privacy
 from golem.core.snapshot.components import Snapshot
-from golem.core.visibility import Visibility, project
+from golem.core.visibility import Visibility, project, project_event
 
 WRITE_BYTES: Final = 256 * 1024  # in one write, and so in one WebSocket batch
 KEEP_ALIVE: Final = "stream.keep_alive"
@@ -44,10 +44,7 @@ class Parcel(NamedTuple):
 def event_frame(golem_id: str, envelope: Envelope, view: View) -> dict[str, Any] | None:
     """None for an event that is hidden from this view."""
     event, is_public = envelope.event, view.viewer is Visibility.PUBLIC
-    if event.visibility > view.viewer:
-        return None
-    payload = project(event, view.viewer, view.privacy)
-    if is_public and not payload:
+    if (payload := project_event(event, view.viewer, view.privacy)) is None:
         return None
     frame = {
         "type": event.type,

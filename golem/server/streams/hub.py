@@ -104,7 +104,8 @@ class Hub:
         if outcome.parcel.writes:
             subscriber.told_at = self.site.clock()
             subscriber.give(outcome.parcel)
-        if outcome.successor_id and subscriber.place.follows:
+        # Not before it has caught up, or one replay would queue behind another and count as slowness.
+        if outcome.successor_id and subscriber.place.follows and not subscriber.has_unsent:
             subscriber.place, subscriber.served = Place(outcome.successor_id, follows=True, after=0), None
             self._hurry(outcome.successor_id)
 

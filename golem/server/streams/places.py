@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final
 
-from golem.core.events.event import CATALOGUE
+from golem.core.events.catalogue import CATALOGUE
 from golem.core.state import golem_id_of
 from golem.server.choosing import Choice
 from golem.server.replies import Code, Refusal

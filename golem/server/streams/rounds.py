@@ -10,7 +10,7 @@ from golem.control import inspection, tokens
 from golem.control.privacy import privacy_of
 from golem.core import bounds
 from golem.core.privacy import Privacy
-from golem.core.visibility import Visibility
+from golem.core.visibility import Owner, Visibility, project
 from golem.server.site import Site
 from golem.server.streams import frames
 from golem.server.streams.frames import Dialect, Frame, Parcel, View
@@ -28,6 +28,11 @@ class Owed:
     served: Served
     privacy: Privacy
     successor_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Death:
+    successor_id: Owner[str | None]
 
 
 class _Need(NamedTuple):
@@ -106,7 +111,8 @@ class _Round:
                 start = self._control("reconnect.replay_start", after=need.after, latest_sequence=after)
                 said = [start, *said, self._control("reconnect.replay_end", latest_sequence=after)]
         if head.dead and not need.knows_death:
-            said.append(self._control("stream.dead", successor_id=head.successor_id))
+            death = project(_Death(head.successor_id), need.viewer, self._privacy)
+            said.append(self._control("stream.dead", **death))
         if need.is_idle and not said:
             said.append(self._control(frames.KEEP_ALIVE))
         served = Served(after, head.rewind, head.dead)

@@ -22,7 +22,6 @@ from golem.server.streams.subscriber import Ending, Subscriber
 from golem.store.database import StoreUnavailable
 
 FIRST_MESSAGE_S: Final = 5.0
-FIRST_MESSAGE_BYTES: Final = 4_096
 STRANGERS: Final = 128  # sockets that have yet to say who they are
 FAILURES_A_MINUTE: Final = 30
 FAILURES_AT_ONCE: Final = 10
@@ -90,13 +89,11 @@ async def subscribe(socket: WebSocket) -> None:
 
 
 def _parsed(message: Message) -> Subscribe:
+    """Its size is limited where it is read, in `serving`."""
     if message["type"] == "websocket.disconnect":
         raise WebSocketDisconnect
-    data = message.get("bytes") or (message.get("text") or "").encode()
-    if len(data) > FIRST_MESSAGE_BYTES:
-        raise Refusal(Code.TOO_LARGE, f"The first message is over {FIRST_MESSAGE_BYTES:,} bytes.")
     try:
-        return Subscribe.model_validate_json(data)
+        return Subscribe.model_validate_json(message.get("bytes") or message.get("text") or "")
     except ValidationError as invalid:  # nothing that was sent is quoted, since it may be the token
         flaw = invalid.errors()[0]
         field = flaw["loc"][0] if flaw["loc"] and flaw["loc"][0] in Subscribe.model_fields else "The first message"

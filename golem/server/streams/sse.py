@@ -6,12 +6,10 @@ from fastapi import APIRouter, Depends, Header, Path, Query, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from golem.control.inspection import locate
 from golem.control.privacy import privacy_of
-from golem.core.errors import BadInput
 from golem.server.access import Access, token_of
 from golem.server.choosing import Choice, Chosen
-from golem.server.replies import Code, Refusal
+from golem.server.public import finding
 from golem.server.site import AtSite
 from golem.server.streams.frames import Dialect
 from golem.server.streams.hub import Hub, host_of, hub_of
@@ -84,13 +82,9 @@ def public_events(
     last_event_id: LastEventId = None,
 ) -> Response:
     """The public tier of the stream, whatever token is sent."""
-    unknown = Refusal(Code.NOT_FOUND, "No agent of that id has a public stream.")
     with site.database.read() as connection:
-        try:
-            chosen = Choice(agent_id, *locate(connection, agent_id))
-        except BadInput:  # its words suggest other names
-            raise unknown from None
+        chosen = Choice(agent_id, *finding.locate_agent(connection, agent_id))
         if not privacy_of(connection, chosen.lineage.name).public_events_enabled:
-            raise unknown
+            raise finding.unknown()
     place = place_of(site.database, chosen, last_event_id or after)
     return _Stream(hub_of(request), Subscriber(place, topics_of(topics or ()), Dialect.SSE, None, host_of(request)))
