@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from golem.store.codec import decode, encode
 from golem.store.tables import deliveries
@@ -61,10 +61,10 @@ def count(connection: Connection, channel: str, recipient: str | None = None) ->
     return connection.execute(query if recipient is None else query.where(_C.recipient == recipient)).scalar_one()
 
 
-def postpone(connection: Connection, channel: str, recipient: str, until: float, tries: int) -> None:
-    """The whole queue waits, so that nothing overtakes."""
-    theirs = update(deliveries).where(_C.channel == channel, _C.recipient == recipient)
-    connection.execute(theirs, {"due_at": until, "tries": tries})
+def postpone(connection: Connection, failed: Sequence[Delivery], until: float, tries: int) -> None:
+    """Those behind them wait too, so that nothing overtakes."""
+    for each in failed:
+        connection.execute(update(deliveries).where(_is(each)), {"due_at": until, "tries": tries})
 
 
 def hasten(connection: Connection, channel: str) -> None:
@@ -72,10 +72,14 @@ def hasten(connection: Connection, channel: str) -> None:
 
 
 def remove(connection: Connection, done: Sequence[Delivery]) -> None:
-    # SQLite gives a deleted row's number to the next, so the number alone could name a newer message.
     for each in done:
-        connection.execute(delete(deliveries).where(_C.id == each.number, _C.posted_at == each.posted_at))
+        connection.execute(delete(deliveries).where(_is(each)))
 
 
 def clear(connection: Connection, channel: str, recipient: str) -> None:
     connection.execute(delete(deliveries).where(_C.channel == channel, _C.recipient == recipient))
+
+
+def _is(delivery: Delivery) -> ColumnElement[bool]:
+    """SQLite gives a deleted row's number to the next, so the number alone could name a newer message."""
+    return (_C.id == delivery.number) & (_C.posted_at == delivery.posted_at)

@@ -21,7 +21,7 @@ CODES_KEPT: Final = 20
 TALK: Final = "chat.talk"  # the bookmarks that a binding leaves behind
 PACE: Final = "chat.pace"
 _LETTERS: Final = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # twelve of them are 60 bits
-_CODE: Final = re.compile(r"(?<![0-9A-Z])[0-9A-Z]{4}-?[0-9A-Z]{4}-?[0-9A-Z]{4}(?![0-9A-Z])")
+_CODE: Final = re.compile(r"(?<![0-9A-Z])(?=([0-9A-Z]{4}[ -]?[0-9A-Z]{4}[ -]?[0-9A-Z]{4}))")
 
 
 class NoBot(BadInput):
@@ -99,7 +99,9 @@ def redeem(database: Database, platform: str, user_id: str, code: str, now: floa
 def burn(database: Database, text: str, now: float) -> None:
     """Spend any code in a text that others have seen."""
     with database.read() as connection:
-        exposed = [each for each in map(_hash, _CODE.findall(text.upper())) if bindings.find_code(connection, each, now)]
+        exposed = [
+            each for each in map(_hash, _CODE.findall(text.upper())) if bindings.find_code(connection, each, now)
+        ]
     for sha256 in exposed:
         with database.write() as connection:
             bindings.spend_code(connection, sha256)

@@ -32,12 +32,12 @@ class Alert:
     rule: str
     golem_id: str
     words: str
-    good_news: bool = False
+    routine: bool = False  # nothing is wrong
     last: bool = False  # of its lineage, so nothing holds it back
 
     @property
     def severity(self) -> str:
-        if self.good_news:
+        if self.routine:
             return "info"
         return "urgent" if RULES[self.rule] is Reach.ALWAYS else "warning"
 
