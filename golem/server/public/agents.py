@@ -44,7 +44,13 @@ class Search:
 
     def _matches(self, shown: dict[str, Any]) -> bool:
         status = None if self.status == "all" else self.status
-        asked = dict(status=status, mode=self.mode, tier=self.tier, strategy_type=self.strategy, chain=self.chain)
+        asked = {
+            "status": status,
+            "mode": self.mode,
+            "tier": self.tier,
+            "strategy_type": self.strategy,
+            "chain": self.chain,
+        }
         scores = self.min_score is None or shown.get("score", -1) >= self.min_score
         return scores and all(wanted in (None, shown.get(key)) for key, wanted in asked.items())
 

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from statistics import mean, stdev
 
 import pytest
@@ -19,7 +20,7 @@ from tests.servers import Served, data_of
 from tests.stored import Live, Stored, plan_of, settings_for
 from tests.world import START_S, candles_from, write_candles
 
-# Each lineage buys at 100 on the second day, with no costs and a stop at 90. Alice's 10 coins are a tenth of her $10,000.
+# Each lineage buys at 100 on the second day, with no costs and a stop at 90. Alice has 10 coins, and $10,000 in all.
 CLOSES = [100, 100, 110, 105, 120, 120, 130, 125, 150, 150]
 # Before the tenth day she deposits as much again as she is worth, $10,500. Then her coins gain $300.
 NAVS = [10_000, 10_000, 10_000, 10_100, 10_050, 10_200, 10_200, 10_300, 10_250, 10_500]
@@ -76,7 +77,7 @@ def names(home, path, **params):
 
 def test_performance_is_net_of_a_deposit(home):
     shown = get(home, "agents/alice-g0/performance")
-    daily = [later / earlier - 1 for earlier, later in zip(SHARE_PRICES, SHARE_PRICES[1:], strict=False)]
+    daily = [later / earlier - 1 for earlier, later in pairwise(SHARE_PRICES)]
     expected = {
         "nav": 21_300,
         "total_pnl": 800,
@@ -155,7 +156,7 @@ def test_the_leaderboard_ranks_one_mode_and_by_default_no_replay(home):
         enumerate(["alice-g0", "bob-g0", "dave-g0", "carol-g0"], start=1)
     )
     assert [each["value"] for each in rows] == pytest.approx([0.065, 0.04, 0.0005, -0.01])
-    week = [later / earlier - 1 for earlier, later in zip(SHARE_PRICES[3:], SHARE_PRICES[4:], strict=False)]
+    week = [later / earlier - 1 for earlier, later in pairwise(SHARE_PRICES[3:])]
     by_name = {each["name"]: each["value"] for each in get(home, "leaderboard", mode="replay", period="7d")["items"]}
     assert by_name["alice"] == pytest.approx(mean(week) / stdev(week) * 365**0.5)
 
