@@ -5,16 +5,17 @@ from rich.text import Text
 
 from golem.cli.output import facts, percent, printable, signed, when
 from golem.cli.screens.clade import clade_rows
-from golem.cli.screens.mind import mind_rows, model_alarm
+from golem.cli.screens.mind import mind_rows
 from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import MORTALITY_IN_WORDS, limits_text, strategy_text
 from golem.cli.screens.result import tally_text
+from golem.control.alarms import alarms_of
 from golem.control.inspection import Status
-from golem.control.vigil import silence_s
 from golem.core.calendar import HOUR_S, duration_text
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars, figure
 from golem.core.persona.voice import greeting
+from golem.core.reputation.standing import Reputation
 from golem.core.snapshot.components import Snapshot
 from golem.core.snapshot.details import Position
 
@@ -88,7 +89,9 @@ def status_screen(status: Status, stack_down: bool) -> list[RenderableType]:
         [] if strategy.buying else ["buying is stopped"]
     )
     asset = status.lineage.charter.market.asset
+    reputation = None if status.lineage.charter.plain else status.reputation
     optional = (
+        ("Reputation", reputation and reputation_text(reputation)),
         ("Dust", ", ".join(f"{figure(size)} {coin}" for coin, size in money.dust.items())),
         ("Orders", ", ".join(money.open_orders)),
         ("Steers", ", ".join(steers)),
@@ -119,33 +122,17 @@ def status_screen(status: Status, stack_down: bool) -> list[RenderableType]:
 
 
 def alarms(status: Status, stack_down: bool) -> list[Text]:
-    snapshot = status.snapshot
-    money, progress = snapshot.performance, snapshot.death.settlement_progress
-    lines = list(money.warnings)
-    lines += (
-        [f"NOT CLOSED: {left.size} {left.asset}: {left.why}." for left in progress.failed_settlements]
-        if progress
-        else []
+    return [Text(printable(line), "bold yellow") for line in alarms_of(status, stack_down)]
+
+
+def reputation_text(reputation: Reputation) -> str:
+    earned = sum(each.earned for each in reputation.milestones)
+    left_out = earned - sum(each.counts for each in reputation.milestones)
+    return (
+        f"{reputation.score} of 1,000, {reputation.tier}; {earned} of {len(reputation.milestones)} milestones"
+        + (f" ({left_out} left out by privacy settings)" if left_out else "")
+        + ("" if reputation.trust is None else f"; trust {reputation.trust:.2f}")
     )
-    if money.strategy.fault:
-        lines.append(f"The strategy has stopped, and buys nothing.\n{money.strategy.fault}")
-    if snapshot.lifecycle != "dead":
-        if snapshot.heartbeat.data_stale:
-            age_s = snapshot.heartbeat.data_age_seconds
-            age = "No candle has come." if age_s is None else f"The newest candle closed {duration_text(age_s)} ago."
-            lines.append(f"Market data is stale, so nothing is bought. {age}")
-        if snapshot.heartbeat.data_trouble:
-            lines.append(f"Trouble with the feed: {snapshot.heartbeat.data_trouble}.")
-        lines += model_alarm(snapshot)
-        if status.lineage.killed:
-            lines.append("A kill is recorded: it can buy nothing more.")
-        if status.golem.trouble:
-            lines.append(status.golem.trouble)
-        if stack_down:
-            lines.append("The stack is down, so nothing is trading or watching its stops. golem up starts it.")
-        elif quiet_s := silence_s(status):
-            lines.append(f"It has taken no step for {duration_text(quiet_s)}. Is a worker running?")
-    return [Text(printable(line), "bold yellow") for line in lines]
 
 
 def _position_text(held: Position) -> Text:

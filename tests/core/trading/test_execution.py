@@ -68,7 +68,8 @@ def test_a_refused_exit_is_tried_again_with_widening_slippage(trading, venue):
     assert "the pool is thin" in status(steps(world, 2)).performance.warnings[0]
     steps(world, 5)
     assert [order.max_slippage_ppm for order in venue.orders[1:]] == [5_000, 10_000, 30_000, 30_000, 30_000]
-    assert (coins(world), len(alerts(world, "stuck_exit"))) == (0, 1)
+    began, ended = alerts(world, "stuck_exit")
+    assert coins(world) == 0 and "Still trying" in began and "is over" in ended
 
 
 def test_a_refused_stop_sells_at_a_later_price_and_not_the_one_it_missed(trading, venue):
