@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Final
 
+from golem.control.spreadsheets import as_text
 from golem.core.calendar import iso
 from golem.core.errors import BadInput
 from golem.core.money import MICROS, UNITS, decimal_text
@@ -32,11 +33,6 @@ def write_trades(path: Path, trades: Iterable[Trade]) -> None:
         with path.open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
             writer.writeheader()
-            writer.writerows(row_of(trade) | {"reason": _as_text(trade.reason)} for trade in trades)
+            writer.writerows(row_of(trade) | {"reason": as_text(trade.reason)} for trade in trades)
     except OSError as failure:
         raise BadInput(f"Cannot write {path}: {failure.strerror}.") from None
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,1 @@
+"""A year of a lineage's money, for a tax tool."""
