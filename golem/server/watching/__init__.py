@@ -1,1 +1,1 @@
-"""What an operator watches: metrics and telemetry."""
+"""What an operator watches, and takes away: metrics, telemetry and the export."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Final
 
+from golem.core.buckets import bucket
 from golem.core.mind import answers
 from golem.core.mind.features import OUTCOMES
 from golem.core.mind.rules import Kind, Rule, rule_of
@@ -15,8 +16,6 @@ from golem.styx import limits, wire
 from golem.styx.service.vocabulary import is_common
 
 GAP: Final = "[...]"
-BUCKETS: Final = {0: "$0", 10: "$1-10", 50: "$10-50", 200: "$50-200", 1_000: "$200-1K", 10_000: "$1K-10K"}
-TOP_BUCKET: Final = "$10K+"
 DOMAINS: Final = ("trading", *OUTCOMES)
 CANDLES_S: Final = tuple(60 * minutes for minutes in (1, 3, 5, 15, 30, 60, 120, 240, 360, 720, 1_440))
 
@@ -69,10 +68,6 @@ def scrub(text: str, names: Collection[str] = ()) -> str:
             kept.pop()
         kept.append(word + stop)
     return " ".join(kept) or GAP
-
-
-def bucket(usd: float) -> str:
-    return next((label for most, label in BUCKETS.items() if usd <= most), TOP_BUCKET)
 
 
 def words_of(names: Iterable[str]) -> set[str]:

@@ -1,0 +1,1 @@
+"""Opt-in telemetry: six milestones, under a pseudonym and with no exact amount."""
