@@ -27,14 +27,15 @@ class Grant:
     permissions: tuple[str, ...]
 
 
-def every(connection: Connection) -> list[Binding]:
-    found = [decode(Binding, body) for body in connection.execute(select(bindings.c.body)).scalars()]
+def every(connection: Connection, locked: bool = False) -> list[Binding]:
+    query = select(bindings.c.body).with_for_update() if locked else select(bindings.c.body)
+    found = [decode(Binding, body) for body in connection.execute(query).scalars()]
     return sorted(found, key=lambda binding: binding.bound_at)
 
 
-def find(connection: Connection, platform: str, user_id: str, to_change: bool = False) -> Binding | None:
+def find(connection: Connection, platform: str, user_id: str, locked: bool = False) -> Binding | None:
     query = select(bindings.c.body).where(bindings.c.platform == platform, bindings.c.user_id == user_id)
-    body = connection.execute(query.with_for_update() if to_change else query).scalar()
+    body = connection.execute(query.with_for_update() if locked else query).scalar()
     return decode(Binding, body) if body else None
 
 

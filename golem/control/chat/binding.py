@@ -90,7 +90,7 @@ def redeem(database: Database, platform: str, user_id: str, code: str, now: floa
     with database.write() as connection:
         if not bindings.spend_code(connection, _hash(code)):
             return None
-        known = bindings.find(connection, platform, user_id, to_change=True) or Binding(platform, user_id, (), now)
+        known = bindings.find(connection, platform, user_id, locked=True) or Binding(platform, user_id, (), now)
         binding = replace(known, permissions=grant.permissions)
         bindings.keep(database, connection, binding)
     return binding
@@ -112,7 +112,7 @@ def unbind(database: Database, platform: str, user_id: str) -> Bound:
     _check_platform(platform)
     with database.write() as connection:
         numeric = user_id.isascii() and user_id.isdigit()
-        binding = bindings.find(connection, platform, user_id, to_change=True) if numeric else None
+        binding = bindings.find(connection, platform, user_id, locked=True) if numeric else None
         if binding is None:
             raise BadInput(f"No {platform.title()} user with the id {user_id[:30]!r} is bound. See golem chat list.")
         bindings.remove(connection, platform, user_id)

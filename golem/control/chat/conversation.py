@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Final
 
-from golem.control import commands, inspection
+from golem.control import giving, inspection
 from golem.control.chat import binding as binder
 from golem.control.chat import muting, reports
 from golem.control.chat.allowance import Allowance
@@ -21,7 +21,6 @@ from golem.store.database import Database
 CONFIRM_S: Final = 60
 STALE_S: Final = 120
 GUESSES: Final = 5
-ANSWER_WAIT_S: Final = 3
 SLOW_DOWN: Final = "Too fast: one command a second, and ten looks at a Golem a minute."
 
 
@@ -181,7 +180,8 @@ class Conversation:
         name = self._known(heard) or self._only(heard, verb)
         if verb != "kill":
             return self._give(heard, name, CommandKind(verb))
-        lineage = inspection.status(self._database, name).lineage
+        with self._database.read() as connection:
+            lineage, _ = inspection.locate(connection, name)
         if lineage.ended:
             return f"{lineage.name} has already ended."
         talk.doomed, talk.asked_at = lineage.name, heard.sent_at
@@ -207,15 +207,9 @@ class Conversation:
         return living[0]
 
     def _give(self, heard: Heard, name: str, kind: CommandKind) -> str:
-        database = self._database
-        posted = commands.post(database, name, kind, request_id=f"{heard.platform}:{heard.message_id}")
-        (receipt,) = commands.announce(self._settings, database, [posted])
-        answer = commands.answer_to(database, receipt, 0 if receipt.obstacle else ANSWER_WAIT_S)
-        if not heard.private:
-            return f"{receipt.name}: the {kind} was {'refused' if answer and not answer.accepted else 'recorded'}."
-        obstacle = receipt.obstacle or "It has not answered yet."
-        waiting = f"{obstacle} The {kind} is recorded, and applies when it next runs."
-        return f"{receipt.name}: {answer.text if answer else waiting}"
+        request_id = f"{heard.platform}:{heard.message_id}"
+        given = giving.give(self._settings, self._database, name, kind, request_id=request_id)
+        return f"{given.golem_id}: {given.message if heard.private else f'the {kind} is {given.status}.'}"
 
 
 def _help(heard: Heard, binding: Binding) -> str:

@@ -90,11 +90,12 @@ class Lookout:
             self._seen[head.name] = tuple(head), now
         self._send_digests(now, closing)
 
-    def _recipients(self, connection: Connection) -> list[Recipient]:
+    def _recipients(self, connection: Connection, locked: bool = False) -> list[Recipient]:
+        """The lock orders a post against an unbinding, so that nothing is queued for one who has left."""
         usable = self._channels.usable
         found = [
             Recipient(each.platform, each.user_id, each.muted, each.opted_in, each.bound_at)
-            for each in bindings.every(connection)
+            for each in bindings.every(connection, locked)
             if each.platform in usable
         ]
         hook = usable.get(WEBHOOK)
@@ -138,7 +139,7 @@ class Lookout:
             if bookmarks.find(connection, _MARK, lineage.name, Mark) != stored:
                 return False
             bookmarks.keep(database, connection, _MARK, lineage.name, mark)
-            for recipient in self._recipients(connection):
+            for recipient in self._recipients(connection, locked=True):
                 if wanted := [
                     each for each in alerts if rules.is_wanted(each.rule, recipient.muted, recipient.opted_in)
                 ]:
@@ -153,6 +154,8 @@ class Lookout:
             paces = {each: bookmarks.find(connection, PACE, each.key, Pace) for each in self._recipients(connection)}
         for recipient in [each for each, pace in paces.items() if pace and pace.has_digest(now, at_once)]:
             with database.write() as connection, chat_marks.amend(database, connection, _WATCH, "", Watch):
+                if recipient not in self._recipients(connection, locked=True):
+                    continue
                 with chat_marks.amend(database, connection, PACE, recipient.key, Pace) as pace:
                     messages = pace.digests(now, at_once)
                 self._post(connection, recipient, messages, now)

@@ -19,7 +19,7 @@ def choose(database: Database, binding: Binding, words: str, wanted: bool) -> st
     if "all" in named or not named:
         named = set(rules.USUAL if wanted and not named else rules.RULES)
     with database.write() as connection:
-        if (current := bindings.find(connection, binding.platform, binding.user_id, to_change=True)) is None:
+        if (current := bindings.find(connection, binding.platform, binding.user_id, locked=True)) is None:
             raise BadInput("You are no longer bound.")
         on = {rule for rule in rules.RULES if rules.is_wanted(rule, current.muted, current.opted_in)}
         on = on | named if wanted else on - named

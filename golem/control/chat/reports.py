@@ -31,7 +31,10 @@ def portfolio(database: Database, name: str) -> str:
 
 
 def summary(database: Database, name: str) -> str:
-    return "\n".join(["The daily summary.", *_lines(_shown(database, name, Visibility.OWNER))[1:]])
+    try:
+        return "\n".join(["The daily summary.", *_lines(_shown(database, name, Visibility.OWNER))[1:]])
+    except ValueError:  # left to rise, it would hold back the urgent alerts too
+        return "There is no daily summary: a stored record cannot be read. golem status says which."
 
 
 def _current(database: Database) -> list[str]:

@@ -51,7 +51,7 @@ async def running(app: FastAPI) -> AsyncIterator[None]:
         app.state.chat_desk = Desk(conversation, discord)
     senders = [Sender(site, name, carrier) for name, carrier in carriers.items()]
     lookout, closing = Lookout(site.database, channels, site.clock()), asyncio.Event()
-    with suppress(GolemError):  # before the first request, which may found a Golem; the loop below logs a failure
+    with suppress(GolemError, ValueError):  # before any request can found a Golem. The scans log a failure
         await asyncio.to_thread(lookout.mind_the_audience, site.clock())
 
     async def scan() -> float:
@@ -65,7 +65,7 @@ async def running(app: FastAPI) -> AsyncIterator[None]:
         yield
     finally:
         await _cancel(watching)
-        with suppress(TimeoutError, GolemError):  # what is left goes out at the next start
+        with suppress(TimeoutError, GolemError, ValueError):  # what is left goes out at the next start
             async with asyncio.timeout(PARTING_S):
                 await asyncio.to_thread(lookout.scan, site.clock(), closing=True)
                 closing.set()

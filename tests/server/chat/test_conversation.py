@@ -107,7 +107,7 @@ def test_a_group_sees_only_what_the_privacy_settings_publish(chat, alice):
         connection.execute(tables.privacy.insert(), hidden)
     public = chat.say("/status", private=False)
     assert "alice-g0 is active" in public and "$" not in public and "%" not in public
-    assert chat.say("/pause", private=False) == "alice: the pause was recorded."
+    assert chat.say("/pause", private=False) == "alice-g0: the pause is queued."
 
 
 def test_pause_and_resume_reach_the_golem_and_a_redelivered_one_does_nothing(chat, alice):

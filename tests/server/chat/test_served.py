@@ -51,7 +51,7 @@ def test_an_owner_binds_both_platforms_kills_from_one_and_hears_of_the_death_on_
         )
         telegram.hear("/kill")
         telegram.hear("alice")
-        eventually(lambda: "kill is recorded" in telegram.said())
+        eventually(lambda: "It is recorded" in telegram.said())
         gone = {"platform": "discord", "user_id": "9"}
         assert served.owner.delete(BINDINGS, params=gone).status_code == 404
         alice.restart().run_to_end()
