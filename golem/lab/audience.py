@@ -29,7 +29,7 @@ from golem.markets.synthetic import START_S
 from golem.store import lineages
 from golem.store.lineages import StoredGolem
 
-TICKS: Final = 5_000
+TICKS: Final = 3_000
 TURNS: Final = (False, True, True, False, False, True)  # whether it is watched; a drift then falls on both alike
 _CANDLE_S: Final = 300
 
@@ -38,7 +38,8 @@ class _Turn(NamedTuple):
     ticks: int
     events: int
     took_s: float
-    server_cpu_s: float
+    worker_cores: float
+    server_cores: float
 
 
 @contextmanager
@@ -79,7 +80,7 @@ def measure_audience(
             say(
                 f"With {count if is_watched else 'no'} subscribers: {turn.ticks / turn.took_s:,.0f} ticks and "
                 f"{turn.events / turn.took_s:,.0f} events a second. "
-                f"The server used {turn.server_cpu_s / turn.took_s:.0%} of a core."
+                f"The worker used {turn.worker_cores:.0%} of a core, and the server {turn.server_cores:.0%}."
             )
     alone, watched = (sum(t.ticks for t in taken[key]) / sum(t.took_s for t in taken[key]) for key in (False, True))
     return [Row(f"ticks with {count} subscribers", f"{watched:,.0f}/s", "none", f"{alone:,.0f}/s", watched / alone)]
@@ -102,8 +103,9 @@ def _live(rig: Rig, server: psutil.Process, plan: Plan, order: dict[str, Any] | 
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as audience:
         try:
             assert audience.stdin and audience.stdout and audience.stderr
-            print(json.dumps(order | {"golem_id": golem_id}), file=audience.stdin, flush=True)
-            audience.stdout.readline()  # all are subscribed
+            with rig.frozen():  # or the reconciler may start the life before all have subscribed
+                print(json.dumps(order | {"golem_id": golem_id}), file=audience.stdin, flush=True)
+                audience.stdout.readline()
             turn = _time(rig, server, plan, golem_id)
             if not (report := audience.stdout.readline()):
                 raise GolemError(f"The subscribers failed. {audience.stderr.read().strip()}")
@@ -116,12 +118,13 @@ def _live(rig: Rig, server: psutil.Process, plan: Plan, order: dict[str, Any] | 
 def _time(rig: Rig, server: psutil.Process, plan: Plan, golem_id: str) -> _Turn:
     """By the worker's own commits, from its first tick to its last: birth and death are left out."""
     rig.start_life(golem_id, plan.charter.name)
-    seen: dict[int, tuple[StoredGolem, float]] = {}
+    seen: dict[int, tuple[StoredGolem, list[float]]] = {}
 
     def has_ended() -> bool:
         golem = _stored(rig, golem_id)
         if golem.state.heartbeat.tick:
-            seen.setdefault(golem.state.heartbeat.tick, (golem, sum(server.cpu_times()[:2])))
+            cpu_s = [sum(process.cpu_times()[:2]) for process in (rig.workers[0], server)]
+            seen.setdefault(golem.state.heartbeat.tick, (golem, cpu_s))
         return golem.state.stage is Stage.DEAD
 
     wait_for(has_ended, "the Golem to live its life", 0.1)
@@ -129,7 +132,8 @@ def _time(rig: Rig, server: psutil.Process, plan: Plan, golem_id: str) -> _Turn:
         raise GolemError("The life was too short to time.")
     (first, cpu_before_s), (last, cpu_after_s) = seen[min(seen)], seen[max(seen)]
     events, took_s = last.state.seq - first.state.seq, last.committed_at - first.committed_at
-    return _Turn(max(seen) - min(seen), events, took_s, cpu_after_s - cpu_before_s)
+    cores = [(after - before) / took_s for before, after in zip(cpu_before_s, cpu_after_s, strict=True)]
+    return _Turn(max(seen) - min(seen), events, took_s, *cores)
 
 
 def _stored(rig: Rig, golem_id: str) -> StoredGolem:

@@ -94,6 +94,8 @@ def _open(port: int, path: str, headers: str) -> socket.socket:
 def _events(write: bytes) -> list[tuple[int, str]]:
     lines = write.splitlines()
     frames = json.loads(write) if write[:1] == b"[" else [json.loads(x[6:]) for x in lines if x.startswith(b"data: ")]
+    if resets := [frame["payload"] for frame in frames if frame["type"] == "reconnect.reset"]:
+        raise GolemError(f"A subscriber was told to start again: {resets[0]}")
     return [(frame["sequence"], frame["type"]) for frame in frames if "sequence" in frame]
 
 
