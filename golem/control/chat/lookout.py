@@ -31,7 +31,7 @@ EVENTS_AT_ONCE: Final = 5_000
 CURSOR_SLACK: Final = 500  # events with no alert among them, that are not worth a write
 _MARK: Final = "chat.lookout"
 _WATCH: Final = "chat.watch"
-_HEADS: Final = select(tables.lineages.c["name", "ended", "newest_id"], tables.golems.c.version).join(
+_HEADS: Final = select(*tables.lineages.c["name", "ended", "newest_id"], tables.golems.c.version).join(
     tables.golems, tables.golems.c.id == tables.lineages.c.newest_id
 )
 

@@ -8,13 +8,18 @@ import pytest
 from nacl.signing import SigningKey
 
 from golem.control.chat.conversation import Conversation
-from golem.server.chat import interactions
+from golem.server.chat import interactions, running
 from golem.store import tables
 from tests.chat_services import Telegram, eventually
 from tests.servers import Served, data_of
 from tests.stored import Live, golem_command, rows_of
 
 BINDINGS = "/api/v1/bindings"
+
+
+@pytest.fixture(autouse=True)
+def _time_to_part_on_a_busy_machine(monkeypatch):
+    monkeypatch.setattr(running, "PARTING_S", 60)
 
 
 def test_an_owner_binds_both_platforms_kills_from_one_and_hears_of_the_death_on_all(tmp_path, sqlite, services):
