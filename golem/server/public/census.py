@@ -20,6 +20,7 @@ from golem.core.reputation.standing import Reputation
 from golem.core.snapshot.outline import Mode, mode_of
 from golem.core.state import GolemState
 from golem.server.public.figures import Period, Results, TradeTally, change_over, results_of, tallied
+from golem.server.public.finding import discreetly
 from golem.server.replies import Code, Refusal
 from golem.server.site import AtSite, Site
 from golem.store import lineages, reputation, tables
@@ -65,7 +66,7 @@ class Census:
         if not self._callers.acquire(blocking=False):
             raise Refusal(Code.RATE_LIMITED, "The public routes are busy. Try again in a second.")
         try:
-            with self._working:
+            with self._working, discreetly():
                 yield
         finally:
             self._callers.release()
