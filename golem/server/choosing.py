@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query
 
-from golem.control.inspection import locate
+from golem.control.inspection import DAMAGE, damage_text, locate
 from golem.core.errors import BadInput
 from golem.server.replies import Code, Refusal
 from golem.server.site import AtSite
@@ -28,16 +28,18 @@ def choose(
 ) -> Choice:
     with site.database.read() as connection:
         if golem_id is None:
-            every = lineages.every(connection)
+            every = lineages.names(connection)
             if not every:
                 raise Refusal(Code.NOT_FOUND, "There is no Golem yet. golem create starts one.")
             if len(every) > 1:
                 raise Refusal(Code.INVALID_REQUEST, f"There are {len(every)} lineages, so name one in golem_id.")
-            golem_id = every[0].name
+            golem_id = every[0]
         try:
             return Choice(golem_id, *locate(connection, golem_id))
         except BadInput as unknown:
             raise Refusal(Code.NOT_FOUND, str(unknown)) from None
+        except DAMAGE as damage:
+            raise Refusal(Code.INVALID_STATE, damage_text(golem_id, damage)) from None
 
 
 Chosen = Annotated[Choice, Depends(choose)]

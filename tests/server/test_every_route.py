@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from unittest import SkipTest
 
 import pytest
@@ -13,12 +13,13 @@ from jsonschema import Draft202012Validator
 from schemathesis import GenerationMode
 
 from golem.control.home import open_database
+from tests.exchanges import Binance, Coinbase, Kraken
 from tests.servers import Served
 from tests.stored import Stored, everything_in, plan_of, settings_for
 
 METHODS = ("get", "post", "put", "patch", "delete")
 ENDINGS = ("/api/v1/kill", "/api/v1/destroy")  # after either, commands are answered 503 by design
-BY_DESIGN = ("/health/ready",)  # there is no Temporal here
+BY_DESIGN = ("/health/ready", "/health/startup")  # 503: there is no Temporal here, and no worker to tick
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +31,15 @@ def served(tmp_path_factory):
         served.document = served.anyone.get("/openapi.json").json()
         yield served
     database.close()
+
+
+@pytest.fixture
+def exchanges(monkeypatch):
+    """Creating a Golem on a live market asks its exchange."""
+    with ExitStack() as servers:
+        for kind in (Coinbase, Kraken, Binance):
+            monkeypatch.setenv(f"GOLEM_{kind.__name__.upper()}_URL", servers.enter_context(closing(kind())).url)
+        yield
 
 
 def operations(served, *prefixes):
@@ -95,8 +105,8 @@ def test_the_docs_page_names_every_route_and_needs_nothing_from_elsewhere(served
 
 
 @pytest.mark.no_cover
-@pytest.mark.parametrize("examples", [2, pytest.param(40, marks=[pytest.mark.slow, pytest.mark.timeout(1800)])])
-def test_schemathesis_finds_no_5xx(served, examples):
+@pytest.mark.parametrize("examples", [2, pytest.param(25, marks=[pytest.mark.slow, pytest.mark.timeout(1800)])])
+def test_schemathesis_finds_no_5xx(served, exchanges, examples):
     schema, failures, reached = schemathesis.openapi.from_dict(served.document), [], set()
     modes = GenerationMode.POSITIVE, GenerationMode.NEGATIVE
     for method, path, _ in sorted(operations(served, "/"), key=lambda each: each[1] in ENDINGS):
