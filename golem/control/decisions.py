@@ -1,7 +1,9 @@
 """Why each trade or veto went as it did, put together from a lineage's events, fills and round trips."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Final
 
 from golem.control.inspection import EventReader, locate
@@ -18,6 +20,8 @@ from golem.store.database import Database
 
 RECALLED_DECISIONS: Final = 3
 RECALLED_EPISODES: Final = 2
+CACHED_LINEAGES: Final = 4
+_LOCK: Final = threading.Lock()
 _END_OF_TIME_S: Final = 2**62
 _EVENTS: Final = (
     SignalCut.type,
@@ -86,8 +90,18 @@ def decisions(database: Database, name: str, newest: int) -> tuple[list[Decision
 
 
 def every_decision(database: Database, name: str) -> list[Decision]:
-    """Oldest first, without their fills and endings."""
-    return _assemble(EventReader(database, name, _EVENTS).read())
+    """Oldest first, without their fills and endings. Asked again, it reads only the events that are new."""
+    with database.read() as connection:
+        lineage, _ = locate(connection, name)
+    with _LOCK:
+        reader, told = _told(database, name, lineage.founded_at)
+        told += reader.read()
+        return _assemble(told)
+
+
+@lru_cache(CACHED_LINEAGES)
+def _told(database: Database, name: str, founded_at: float) -> tuple[EventReader, list[tuple[str, Envelope]]]:
+    return EventReader(database, name, _EVENTS), []
 
 
 def buys_behind(database: Database, name: str, trades: Sequence[Trade]) -> dict[int, tuple[str, str]]:

@@ -20,6 +20,7 @@ from golem.core.reputation.standing import Reputation
 from golem.core.results import Result, summarise
 from golem.core.snapshot.build import SHELVES, snapshot_of
 from golem.core.snapshot.components import Snapshot
+from golem.core.snapshot.fitting import fitted
 from golem.core.snapshot.kindred import with_clade
 from golem.core.state import golem_id_of
 from golem.core.trading.ledger import Entry
@@ -258,4 +259,4 @@ def _status(connection: Connection, lineage: Lineage, golem_id: str) -> Status:
         link = links.find(connection, lineage.name)
         snapshot = with_clade(snapshot, lineage.charter, golem.state, windows.grimoire, link)
     standing = reputations.reputation(connection, lineage.name, golem.state)
-    return Status(lineage, golem, with_bindings(connection, snapshot), standing)
+    return Status(lineage, golem, fitted(with_bindings(connection, snapshot)), standing)
