@@ -10,9 +10,10 @@ export const signedPercent = minus((value) => `${signed(value)}%`);
 export const signed = minus(number({ ...cents, signDisplay: "exceptZero" }));
 export const share = minus(number({ style: "percent" }));
 export const whole = minus(number({ maximumFractionDigits: 0 }));
-export const figure = minus(number({ maximumSignificantDigits: 6 }));
+const [toCents, toSixDigits] = [number(cents), number({ maximumSignificantDigits: 6 })];
+export const figure = minus((value) => (value >= 1000 ? toCents : toSixDigits)(value));
 const brief = number({ maximumSignificantDigits: 3 });
-export const evidence = (value) => (value >= 1e9 ? value.toExponential(1) : value >= 100 ? whole(value) : brief(value));
+export const evidence = (value) => (value > 1e6 ? "over a million" : value >= 100 ? whole(value) : brief(value));
 
 export const toneOf = (value) => (value >= 0.005 ? "gain" : value <= -0.005 ? "loss" : "");
 export const count = (many, noun) => `${whole(many)} ${noun}${many === 1 ? "" : "s"}`;

@@ -3,7 +3,7 @@ import { call, pathOf } from "./api.js";
 import { shared } from "./shared.js";
 import { useEffect, useState } from "./view.js";
 
-const IDLE_MS = 5000; // some things change with no event: a worker stops, or a Golem is made elsewhere
+const IDLE_MS = 4000; // some things change with no event: a worker stops, or a Golem is made elsewhere
 const REST_FACTOR = 3; // a slow server is left alone for this many times what its answer took
 const changes = shared(0);
 
@@ -25,8 +25,13 @@ function changeSince(seen, atMostMs) {
   });
 }
 
-/** Gives {data, error}. With `restMs: null` it loads once. A null route loads nothing. */
-export function useRoute(route, query, { restMs = 2000, keep = false } = {}) {
+export const ONCE = { until: () => true };
+
+/**
+ * Gives {data, error}; with no route, neither. It stops asking once `until(data)`, and waits while `held()`.
+ * With `keep`, the answer to the last question stays until the new one has its own.
+ */
+export function useRoute(route, query, { restMs = 2000, keep = false, until, held } = {}) {
   const path = route && pathOf(route, query);
   const [got, setGot] = useState({});
   useEffect(() => {
@@ -35,16 +40,16 @@ export function useRoute(route, query, { restMs = 2000, keep = false } = {}) {
       let last;
       while (wanted) {
         const [seen, began] = [changes.get(), performance.now()];
-        const { data, error } = document.hidden && last ? {} : await settled(call("GET", path));
+        const { data, error } = last && (document.hidden || held?.()) ? {} : await settled(call("GET", path));
         if (!wanted) return;
         const text = JSON.stringify(error?.message ?? data);
         if (text !== undefined && text !== last) {
           last = text;
           setGot((old) => ({ path, error, data: data ?? (old.path === path ? old.data : undefined) }));
         }
-        if (restMs === null && !error) return;
-        await sleep(Math.max(restMs ?? IDLE_MS, error?.waitMs ?? 0, REST_FACTOR * (performance.now() - began)));
-        await changeSince(seen, IDLE_MS);
+        if (data && until?.(data)) return;
+        await sleep(Math.max(restMs, error?.waitMs ?? 0, REST_FACTOR * (performance.now() - began)));
+        await changeSince(seen, IDLE_MS - restMs);
       }
     })();
     return () => (wanted = false);

@@ -1,7 +1,11 @@
 // A chart in the page's colours. It shows all of its data until the reader zooms or drags it.
-import { createChart } from "../../vendor/lightweight-charts.min.js";
+import { TickMarkType, createChart } from "../../vendor/lightweight-charts.min.js";
 import { colour, theme } from "../theme.js";
 import { useEffect, useRef, useState } from "../view.js";
+
+const DAY = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
+// The library's own mark for a day is a bare number. Null leaves the other marks to it.
+const tickMarkFormatter = (timeS, kind) => (kind === TickMarkType.DayOfMonth ? DAY.format(1000 * timeS) : null);
 
 const look = () => ({
   autoSize: true,
@@ -16,7 +20,15 @@ const look = () => ({
   grid: { vertLines: { visible: false }, horzLines: { color: colour("line", 0.6) } },
   crosshair: { vertLine: { color: colour("edge") }, horzLine: { visible: false, labelVisible: false } },
   rightPriceScale: { borderVisible: false, entireTextOnly: true, scaleMargins: { top: 0.1, bottom: 0.08 } },
-  timeScale: { borderVisible: false, timeVisible: true, minBarSpacing: 0.01, fixLeftEdge: true, fixRightEdge: true },
+  timeScale: {
+    borderVisible: false,
+    timeVisible: true,
+    allowBoldLabels: false,
+    minBarSpacing: 0.01,
+    fixLeftEdge: true,
+    fixRightEdge: true,
+    tickMarkFormatter,
+  },
   // The wheel and a vertical swipe are left to scroll the page.
   handleScroll: { mouseWheel: false, vertTouchDrag: false },
   handleScale: { mouseWheel: false },

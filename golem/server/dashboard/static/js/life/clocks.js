@@ -5,14 +5,15 @@ import { html } from "../view.js";
 import { CAUSES, MORTALITY } from "../words.js";
 import { Bardos } from "./bardos.js";
 
-function clocksOf({ vitality, economic }) {
+function clocksOf({ vitality, economic, death }) {
   const metered = Object.keys(economic.partitions).length > 0;
-  const credit = metered ? `${dollars(economic.balance_usdc)}, using ${dollars(24 * economic.burn_rate_per_hour)} a day` : "Not metered";
-  const odds = share(vitality.stochastic_detail.survival_probability);
+  const burning = `${dollars(economic.balance_usdc)}, at ${dollars(24 * economic.burn_rate_per_hour)} a day`;
+  const credit = !metered ? "Not metered" : death.cause ? "When death came" : burning;
+  const failing = vitality.epistemic_detail.senescence_stage > 0;
   return [
     ["Credit left", vitality.economic, "credit", credit],
-    ["Forecasts right", vitality.epistemic, "fitness", "Staying worse than chance is fatal"],
-    ["Youth left", 1 - vitality.age_factor, "dream", `${duration(vitality.age_seconds)} old; ${odds} live this long`],
+    ["Forecasts right", vitality.epistemic, "fitness", failing ? "Worse than chance" : `At its best, ${share(vitality.epistemic_detail.peak_fitness)}`],
+    ["Youth left", 1 - vitality.age_factor, "dream", `${duration(vitality.age_seconds)} old`],
   ];
 }
 
@@ -44,7 +45,7 @@ export function Life({ snapshot }) {
     <${Card} title="Life" aside=${phase} kind="second">
       <${TimeLeft} snapshot=${snapshot} />
       <div class="clocks">
-        <svg class="rings" viewBox="0 0 164 164" role="img" aria-label="Vitality ${share(vitality.composite)}">
+        <svg class="rings ${snapshot.death.cause ? "stopped" : ""}" viewBox="0 0 164 164" role="img" aria-label="Vitality ${share(vitality.composite)}">
           ${clocks.map(([, part, tone], at) => html`<${Ring} radius=${77 - 13 * at} part=${part} tone=${tone} />`)}
           <text class="figure" x="82" y="85">${share(vitality.composite)}</text>
           <text x="82" y="101">vitality</text>

@@ -1,6 +1,6 @@
 // The owner's controls, and the Golem's answer to the last one used.
 import { call, pathOf, requestId } from "../api.js";
-import { noteChange, useAction, useRoute } from "../loading.js";
+import { ONCE, noteChange, useAction, useRoute } from "../loading.js";
 import { Failure } from "../parts/basics.js";
 import { Dialog, Field, Form } from "../parts/forms.js";
 import { html, useState } from "../view.js";
@@ -60,7 +60,7 @@ function Asking({ title, verb, kind = "primary", ready = true, close, act, child
 }
 
 function Steer({ golem, orders, close }) {
-  const { data: strategy } = useRoute("/strategy", { golem_id: golem.name }, { restMs: null });
+  const { data: strategy } = useRoute("/strategy", { golem_id: golem.name }, ONCE);
   const steers = [...STEERS, ...(strategy?.parameters ?? []).map(({ name, value }) => `${name}=${value}`)];
   function suggest({ target }) {
     target.form.elements.instruction.value = target.textContent;

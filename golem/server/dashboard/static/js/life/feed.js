@@ -47,7 +47,7 @@ export function Feed({ name }) {
       </ol>`;
   }
   return html`
-    <${Card} title="What is happening" aside=${aside}>
+    <${Card} title="What is happening" kind="grow" aside=${aside}>
       ${!live && told.data && html`<p class="small warn">The live stream is not connected. It looks every few seconds instead.</p>`}
       <${Loaded} from=${told}>${list}<//>
     <//>`;

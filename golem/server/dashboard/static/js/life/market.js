@@ -1,9 +1,9 @@
 // The newest candles, with each trade on them and why it was made, and what the Golem holds.
 import { CandlestickSeries, createSeriesMarkers } from "../../vendor/lightweight-charts.min.js";
 import { link } from "../address.js";
-import { dollars, duration, figure, seconds, when } from "../format.js";
+import { dollars, duration, figure, seconds, share, when } from "../format.js";
 import { useRoute } from "../loading.js";
-import { Card, Empty, Figure, Loaded, Profit } from "../parts/basics.js";
+import { Card, Empty, Figure, Loaded, Meter, Profit } from "../parts/basics.js";
 import { colour } from "../theme.js";
 import { html, useMemo } from "../view.js";
 import { useChart } from "./chart.js";
@@ -72,16 +72,20 @@ export function Market({ golem }) {
 }
 
 export function Holdings({ snapshot: { performance: money } }) {
+  const invested = money.positions.reduce((sum, held) => sum + held.value_usdc, 0) / money.nav_usdc || 0;
   const { buying, risk_scale: scale } = money.strategy;
-  const notes = [!buying && "Buying is stopped", scale !== 1 && `Buys at ${Math.round(100 * scale)}% size`, money.open_orders.length && "An order is on its way"];
+  const notes = [!buying && "Buying is stopped", scale !== 1 && `Buys at ${share(scale)} size`, money.open_orders.length && "An order is on its way"];
   return html`
     <${Card} title="Holding" aside=${html`<span class="warn small">${notes.filter(Boolean).join(" · ")}</span>`}>
-      <dl class="figures">
-        <${Figure} label="Cash" note=${money.positions.length ? "free to spend" : "It holds nothing else"}>${dollars(money.cash_usdc)}<//>
+      <dl class="figures quarters">
+        <${Figure} label="Cash" note=${!money.positions.length && "It holds nothing else"}>${dollars(money.cash_usdc)}<//>
         ${money.positions.map((held) => html`
           <${Figure} label="${figure(held.size)} ${held.asset}" note="since ${when(held.opened_at)}">${dollars(held.value_usdc)}<//>
-          <${Figure} label="Open profit" note="not yet taken"><${Profit} usd=${held.pnl_usdc} /><//>
-          <${Figure} label="Stop" note=${held.stop_price && "it sells at this price"}>${held.stop_price ? figure(held.stop_price) : "None"}<//>`)}
+          <${Figure} label="Open profit"><${Profit} usd=${held.pnl_usdc} /><//>
+          <${Figure} label="Stop price">${held.stop_price ? figure(held.stop_price) : "None"}<//>`)}
       </dl>
+      <div class="stack tight last">
+        <${Meter} part=${invested} tone="golem" /><p class="soft small">${share(invested)} of its capital is in the market</p>
+      </div>
     <//>`;
 }

@@ -26,12 +26,10 @@ export function Mind({ snapshot: { mood, dream, cognition: { rules }, heartbeat,
     ["Dreams", to("dreams", asleep || (dream.lifetime_cycles ? count(dream.lifetime_cycles, "dream") : "None yet"))],
     ["Rules", rules && to("playbook", `${rules.acting} acting, ${rules.on_trial} on trial${waiting}`)],
   ];
-  const feeling = html`<span class="soft small">Mood: ${mood.intensity} ${mood.label}</span>`;
+  const feeling = html`<span><span class="soft small">Mood: </span><b>${mood.intensity} ${mood.label}</b></span>`;
   return html`
     <${Card} title="Mind" aside=${feeling}>
-      <div class="halves">
-        <div class="stack tight">${Object.keys(AXES).map((axis) => html`<${Axis} name=${axis} value=${mood.pad[axis]} />`)}</div>
-        <${Facts} rows=${rows} />
-      </div>
+      <div class="stack tight">${Object.keys(AXES).map((axis) => html`<${Axis} name=${axis} value=${mood.pad[axis]} />`)}</div>
+      <div class="small"><${Facts} rows=${rows} /></div>
     <//>`;
 }

@@ -1,6 +1,6 @@
 // What the capital is worth, net of costs, against buying and holding.
 import { AreaSeries, LineSeries, createSeriesMarkers } from "../../vendor/lightweight-charts.min.js";
-import { dollars, seconds, share, signed, signedPercent, when } from "../format.js";
+import { dollars, seconds, share, signedPercent, when } from "../format.js";
 import { useRoute } from "../loading.js";
 import { Card, Empty, Figure, Loaded, Profit, Return } from "../parts/basics.js";
 import { Choices } from "../parts/forms.js";
@@ -13,10 +13,12 @@ const SPANS = { Day: DAY_MS, Week: 7 * DAY_MS, Month: 30 * DAY_MS, All: null };
 const NAMED_DEATHS = 6;
 
 function build(chart) {
-  const usual = { priceLineVisible: false, priceFormat: { type: "custom", minMove: 0.01, formatter: signedPercent } };
+  const formatter = (value) => signedPercent(value).replace(".00", "");
+  const usual = { priceLineVisible: false, lastValueVisible: false, priceFormat: { type: "custom", minMove: 0.01, formatter } };
   const held = chart.addSeries(LineSeries, { ...usual, color: colour("hold"), lineWidth: 1 });
   const wash = { topColor: colour("golem", 0.16), bottomColor: colour("golem", 0) };
   const own = chart.addSeries(AreaSeries, { ...usual, ...wash, lineColor: colour("golem"), lineWidth: 2 });
+  own.createPriceLine({ price: 0, color: colour("edge"), lineWidth: 1, axisLabelVisible: false });
   const graves = createSeriesMarkers(own);
   const grave = { position: "aboveBar", shape: "circle", size: 0.6, color: colour("clay") };
   return ({ equity, deaths }) => {
@@ -27,7 +29,7 @@ function build(chart) {
     graves.setMarkers(deaths.map(({ time, golem_id: id }) => ({
       ...grave,
       time: times.find((each) => each >= seconds(time)) ?? times.at(-1),
-      text: deaths.length <= NAMED_DEATHS ? id.split("-").at(-1) : "",
+      text: deaths.length <= NAMED_DEATHS && seconds(time) < times.at(-1) ? id.split("-").at(-1) : "",
     })));
   };
 }
@@ -62,10 +64,10 @@ export function Money({ golem, snapshot: { performance: money } }) {
       <dl class="figures">
         <${Figure} lead label="Capital, on paper" note="${dollars(money.fees_usdc)} paid in fees so far">${dollars(golem.nav_usdc)}<//>
         <${Figure} label="Return" note="net of costs"><${Return} pct=${golem.net_return_pct} /><//>
-        <${Figure} label="Buy and hold" note="Golem is ${signed(Math.abs(lead)).replace("+", "")} points ${lead < 0 ? "behind" : "ahead"}">
+        <${Figure} label="Buy and hold" note="Golem is ${Math.abs(lead).toFixed(2)} points ${lead < 0 ? "behind" : "ahead"}">
           <${Return} pct=${golem.buy_and_hold_pct} />
         <//>
-        <${Figure} label="Last 24 hours" note=${money.win_rate_30d !== null && `${share(money.win_rate_30d)} won in 30 days`}>
+        <${Figure} label="Last 24 hours" note=${money.win_rate_30d !== null && `30-day win rate ${share(money.win_rate_30d)}`}>
           <${Profit} usd=${money.pnl_24h} />
         <//>
       </dl>

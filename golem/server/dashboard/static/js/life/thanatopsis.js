@@ -1,7 +1,7 @@
 // A death, phase by phase as it happens, and then its testament and its successor.
 import { link } from "../address.js";
 import { dollars, duration } from "../format.js";
-import { useRoute } from "../loading.js";
+import { ONCE, useRoute } from "../loading.js";
 import { Notice } from "../parts/basics.js";
 import { html } from "../view.js";
 import { CAUSES } from "../words.js";
@@ -13,23 +13,26 @@ const RITES = [
   ["legacy", "Passing on", "It leaves what it learned to those who come after."],
 ];
 
+const isDead = (snapshot) => snapshot.lifecycle === "dead";
+const hasReflected = (steps) => steps.items.some((step) => step.payload.phase === "reflection");
+
 export function Thanatopsis({ golemId, name, dismiss }) {
-  const { data: snapshot } = useRoute("/state", { golem_id: golemId }, { restMs: 1000 });
-  const steps = useRoute("/logs", { golem_id: golemId, types: "death.protocol_step" }, { restMs: 1500 });
-  const dead = snapshot?.lifecycle === "dead";
+  const { data: snapshot } = useRoute("/state", { golem_id: golemId }, { restMs: 700, until: isDead });
+  const steps = useRoute("/logs", { golem_id: golemId, types: "death.protocol_step" }, { restMs: 1000, until: hasReflected });
+  const dead = snapshot && isDead(snapshot);
   const written = dead && snapshot.death.testament_progress.sections_complete > 0;
-  const { data: testament } = useRoute(written && "/testament", { golem_id: golemId }, { restMs: null });
+  const { data: testament } = useRoute(written && "/testament", { golem_id: golemId }, ONCE);
   if (!snapshot?.death.cause) return null;
   const { cause, phase, successor_id: successor, settlement_progress: settled } = snapshot.death;
   const now = dead ? RITES.length : RITES.findIndex(([rite]) => rite === phase);
-  const told = (rite) => steps.data?.items.find((each) => each.payload.phase === rite)?.words;
-  const sequel = dead ? (successor ? `${successor} succeeds it.` : "The lineage ends here.") : "";
+  const sequel = successor ? `${successor} succeeds it.` : "No successor follows: the lineage ends here.";
+  const told = (rite) => (dead && rite === "legacy" ? sequel : steps.data?.items.find((each) => each.payload.phase === rite)?.words);
   return html`
     <section class="night stack" aria-label="Death">
       <div class="spread">
         <div role="status">
           <h2>${golemId} ${dead ? "has died" : "is dying"}: ${CAUSES[cause]}</h2>
-          <p class="soft">Thanatopsis, after ${duration(snapshot.vitality.age_seconds)} of life. ${sequel}</p>
+          <p class="soft">Thanatopsis, after ${duration(snapshot.vitality.age_seconds)} of life</p>
         </div>
         ${dismiss && html`<button class="quiet" onClick=${dismiss}>Dismiss</button>`}
       </div>

@@ -2,7 +2,7 @@
 import { go } from "../address.js";
 import { call, requestId } from "../api.js";
 import { capital, spaced } from "../format.js";
-import { useAction, useRoute } from "../loading.js";
+import { ONCE, useAction, useRoute } from "../loading.js";
 import { Card, Empty, Facts, Failure, Loaded, Notice } from "../parts/basics.js";
 import { Choices, Dialog, Field, Form } from "../parts/forms.js";
 import { mayCommand } from "../session.js";
@@ -27,7 +27,9 @@ function wishOf(values, template) {
 }
 
 function Parameter({ parameter: { name, type, default: usual, low, high } }) {
-  const common = { label: capital(spaced(name)), name: PARAMETER + name };
+  const isShare = name.endsWith("_pct");
+  const label = capital(spaced(name.replace(/_pct$/, "")));
+  const common = { label, name: PARAMETER + name, hint: isShare ? "A share: 0.1 is 10%." : undefined };
   if (type === "bool") return html`<${Field} ...${common} options=${[["", usual ? "Yes" : "No"], [String(!usual), usual ? "No" : "Yes"]]} />`;
   const numeric = type !== "text" && { type: "number", step: type === "int" ? 1 : "any", min: low, max: high };
   return html`<${Field} ...${common} ...${numeric} placeholder=${usual} />`;
@@ -106,7 +108,7 @@ function Founding({ offer: { templates, markets, example_prompts: examples } }) 
 }
 
 export function Create() {
-  const offer = useRoute(mayCommand() && "/templates", {}, { restMs: null });
+  const offer = useRoute(mayCommand() && "/templates", {}, ONCE);
   if (!mayCommand()) return html`<${Empty} title="This token only reads">Sign in with the owner's token to create a Golem.<//>`;
   return html`
     <div class="stack narrow">

@@ -16,13 +16,12 @@ export function Live({ name, golem }) {
         <div class="stack">
           <${Money} golem=${golem} snapshot=${snapshot} />
           <${Market} golem=${golem} />
-          <${Holdings} snapshot=${snapshot} />
+          <div class="pair"><${Holdings} snapshot=${snapshot} /><${Mind} snapshot=${snapshot} name=${golem.name} /></div>
         </div>
         <div class="stack">
           <${Life} snapshot=${snapshot} />
           <${Feed} name=${golem.name} />
         </div>
-        <div class="across"><${Mind} snapshot=${snapshot} name=${golem.name} /></div>
       </div>`}
     <//>`;
 }

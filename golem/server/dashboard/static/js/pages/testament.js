@@ -1,6 +1,6 @@
 // What a Golem left in writing.
 import { capital, count, dollars, evidence, figure, whole, when } from "../format.js";
-import { useRoute } from "../loading.js";
+import { ONCE, useRoute } from "../loading.js";
 import { Facts, Figure, Loaded, Points, Profit } from "../parts/basics.js";
 import { html } from "../view.js";
 import { CAUSES } from "../words.js";
@@ -64,6 +64,6 @@ function Will({ will }) {
 }
 
 export function Testament({ name, detail }) {
-  const got = useRoute("/testament", { golem_id: detail ?? name }, { restMs: null });
+  const got = useRoute("/testament", { golem_id: detail ?? name }, ONCE);
   return html`<${Loaded} from=${got}>${(will) => html`<${Will} will=${will} />`}<//>`;
 }

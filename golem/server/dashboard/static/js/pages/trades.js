@@ -46,7 +46,6 @@ function Deal({ deal }) {
   const filled = deal.fill_price !== null;
   const [verb, tone] = !filled ? [capital(deal.outcome), "warn"] : deal.side === "buy" ? ["Bought", "golem"] : ["Sold", "clay"];
   const hindrance = deal.rules.find((rule) => rule.standing === "acted")?.sentence ?? deal.limit;
-  const reason = deal.by === "signal" ? deal.signal : `${FORCES[deal.by]}: ${deal.signal}`;
   return html`
     <details class="deal">
       <summary>
@@ -55,7 +54,7 @@ function Deal({ deal }) {
         <span class="size figure">
           ${filled ? `${figure(deal.filled_size)} at ${figure(deal.fill_price)}` : deal.wanted_usd ? `A buy of ${dollars(deal.wanted_usd)}` : ""}
         </span>
-        <span class="reason">${reason} ${hindrance && html`<span class="soft">· ${hindrance}</span>`}</span>
+        <span class="reason">${capital(deal.signal ?? "")} ${hindrance && html`<span class="soft">· ${hindrance}</span>`}</span>
         <b class="result">${deal.endings.length > 0 && html`<${Profit} usd=${deal.endings.reduce((sum, end) => sum + end.pnl_usd, 0)} />`}</b>
       </summary>
       <${Facts} rows=${reasonsOf(deal)} />
@@ -63,7 +62,7 @@ function Deal({ deal }) {
 }
 
 export const Trades = ({ name }) => html`
-  <${Card} title="Trades, and why" aside=${html`<span class="soft small">Open a row for all that went into it. Results are after fees.</span>`}>
+  <${Card} title="Trades, and why" aside=${html`<span class="soft small">Open a row for all that went into it. A buy's result is what its sale brought, after fees.</span>`}>
     <${Paged} route="/decisions" query=${{ golem_id: name }} noun="decision" empty=${html`<${Empty}>It has had no signal to act on.<//>`}>
       ${(deals) => html`
         <div class="ruled">

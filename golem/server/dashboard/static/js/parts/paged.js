@@ -1,12 +1,14 @@
-// A list that a route gives a page at a time. Only the first page moves, so an older one can be read in peace.
+// A list that a route gives a page at a time. It holds still while one of its rows is open for reading.
+import { count } from "../format.js";
 import { useRoute } from "../loading.js";
 import { html, useState } from "../view.js";
-import { count } from "../format.js";
 import { Loaded } from "./basics.js";
+
+const isBeingRead = () => document.querySelector("main details[open]") !== null;
 
 export function Paged({ route, query, noun, empty, children }) {
   const [cursors, setCursors] = useState([]);
-  const page = useRoute(route, { ...query, cursor: cursors.at(-1) }, { restMs: 3000, keep: true });
+  const page = useRoute(route, { ...query, cursor: cursors.at(-1) }, { restMs: 3000, keep: true, held: isBeingRead });
   const turn = (words, to) => html`
     <button class="small" disabled=${!to} onClick=${() => setCursors(to)}>${words}</button>`;
   return html`

@@ -1,6 +1,6 @@
 // A lineage's ten privacy settings. Each is saved as it is changed.
 import { call, pathOf } from "../api.js";
-import { useRoute } from "../loading.js";
+import { ONCE, useRoute } from "../loading.js";
 import { Card, Failure, Loaded } from "../parts/basics.js";
 import { Field } from "../parts/forms.js";
 import { mayCommand } from "../session.js";
@@ -44,11 +44,11 @@ function Switches({ name, stored }) {
 }
 
 export function Privacy() {
-  const fleet = useRoute("/golems", { limit: 100 }, { restMs: null });
+  const fleet = useRoute("/golems", { limit: 100 }, ONCE);
   const names = fleet.data?.items.map((golem) => golem.name) ?? [];
   const [picked, pick] = useState(null);
   const name = picked ?? names[0];
-  const privacy = useRoute(name && "/privacy", { golem_id: name }, { restMs: null });
+  const privacy = useRoute(name && "/privacy", { golem_id: name }, ONCE);
   const aside = name && html`
     <select aria-label="Lineage" onChange=${(event) => pick(event.target.value)}>${names.map((each) => html`<option>${each}</option>`)}</select>`;
   return html`
