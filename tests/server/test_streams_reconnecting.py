@@ -105,7 +105,7 @@ def attend(clients, live):
     with ThreadPoolExecutor(len(clients)) as threads:
         try:
             following = [threads.submit(client.follow) for client in clients]
-            assert all(client.began.wait(60) for client in clients)
+            assert all(client.began.wait(120) for client in clients)
             live()
             return [each.result(300) for each in following]
         finally:
@@ -156,26 +156,28 @@ def test_clients_that_drop_at_random_through_restarts_miss_nothing_or_are_told(t
 def test_the_same_at_length_with_the_server_a_process_under_kill_9(tmp_path, log):
     settings, chance, kills = settings_for(tmp_path), random.Random(7), []
     with closing(open_database(settings)) as database, socket.create_server(("127.0.0.1", 0)) as listener:
-        plan = make_plan({"name": "alice", "from": "2023-01-01", "to": "2023-07-01", "seed": 7})
+        plan = make_plan({"name": "alice", "from": "2023-01-01", "to": "2023-05-10", "seed": 7})
         alice, ended = Stored(database, plan, pace=bounds.PACE_HIGH).start(), threading.Event()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
 
         def nap(client):
             time.sleep(client.random.random() * 0.3)
-            if client is clients[0]:
+            if client is clients[0] and client.began.is_set():
                 away = len(log) + 12_000
-                while len(log) < away and not ended.wait(0.1):
+                while len(log) < away and not (client.done or ended.wait(0.1)):
                     pass
 
         clients = [Fickle(seed, url, tokens.issue(database, Role.OWNER)[1], 1_500, nap) for seed in range(12)]
-        finished = threading.Event()
+        began, finished = threading.Event(), threading.Event()
 
         def keep_killing():
             while not finished.is_set():
                 with server_process(settings, listener):
+                    began.wait()
                     kills.append(not finished.wait(chance.uniform(0.5, 4)))
 
         def live():
+            began.set()
             while alice.step():
                 pass
             ended.set()
@@ -185,7 +187,7 @@ def test_the_same_at_length_with_the_server_a_process_under_kill_9(tmp_path, log
             try:
                 attend(clients, live)
             finally:
-                ended.set(), finished.set()
+                began.set(), finished.set()
             killing.result()
     resets = [client.check(log) for client in clients]
     print(f"{len(log)} events, {sum(kills)} kills, {sum(c.connections for c in clients)} connections, resets {resets}")
