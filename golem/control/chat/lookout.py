@@ -15,7 +15,7 @@ from golem.control.chat.news import Mark
 from golem.control.chat.pacing import Pace
 from golem.control.chat.rules import Alert
 from golem.core.calendar import DAY_S
-from golem.core.events.event import CATALOGUE, Envelope
+from golem.core.events.event import CATALOGUE
 from golem.core.state import golem_id_of
 from golem.store import bindings, bookmarks, chat_marks, deliveries, lineages, links, tables
 from golem.store.codec import decode
@@ -119,7 +119,7 @@ class Lookout:
             golem = lineages.golem(connection, newest_id)
             stored = bookmarks.find(connection, _MARK, name, Mark)
             mark = deepcopy(stored) or _first_mark(lineage, golem, since, now)
-            alerts = [*_greeting(mark, lineage, golem), *_read_events(connection, mark, name, golem)]
+            alerts = [*_greeting(mark, lineage, golem), *_read_events(connection, mark, name, golem, now)]
             lost = lineage.charter.joins_clade and links.find(connection, name).failures > 0
         caught_up = (mark.generation, mark.after) == (golem.state.identity.generation, golem.state.seq)
         if caught_up:
@@ -185,7 +185,7 @@ def _greeting(mark: Mark, lineage: Lineage, golem: StoredGolem) -> list[Alert]:
     return [Alert("first_tick", golem_id_of(lineage.name, 0), words, routine=True)]
 
 
-def _read_events(connection: Connection, mark: Mark, name: str, newest: StoredGolem) -> list[Alert]:
+def _read_events(connection: Connection, mark: Mark, name: str, newest: StoredGolem, now: float) -> list[Alert]:
     """One stretch of one Golem's events. The mark moves to its end, or on to the successor."""
     generation = newest.state.identity.generation
     if mark.generation > generation:  # a restore has taken the lineage back
@@ -197,8 +197,8 @@ def _read_events(connection: Connection, mark: Mark, name: str, newest: StoredGo
         events.golem_id == golem_id, events.sequence.between(mark.after + 1, until), events.type.in_(news.TYPES)
     )
     rows = connection.execute(stretch.order_by(events.sequence)).all()
-    envelopes = [Envelope(row.sequence, row.tick, row.time_s, decode(CATALOGUE[row.type], row.payload)) for row in rows]
-    alerts = [alert for each in envelopes if (alert := news.alert_of(mark, golem_id, each))]
+    found = [decode(CATALOGUE[row.type], row.payload) for row in rows]
+    alerts = [alert for event in found if (alert := news.alert_of(mark, golem_id, event, now))]
     mark.after = until
     if until == last and mark.generation < generation:
         mark.generation, mark.after = mark.generation + 1, 0

@@ -6,7 +6,7 @@ from typing import Final
 from golem.control.chat.rules import Alert
 from golem.core.calendar import HOUR_S
 from golem.core.events import living, reputation, trading
-from golem.core.events.event import Envelope
+from golem.core.events.event import Event
 
 FAILURES_IN_A_ROW: Final = 3
 REGIME_REST_S: Final = HOUR_S  # a price near its mean changes the regime with every candle
@@ -46,19 +46,18 @@ class Mark:
     greeted: bool = False
     day: int = 0  # of the last summary, by the wall clock
     failures: int = 0
-    regime_told_s: int = 0
+    regime_told_at: float = 0.0
     clade_lost_at: float | None = None
 
 
-def alert_of(mark: Mark, golem_id: str, envelope: Envelope) -> Alert | None:
-    event = envelope.event
+def alert_of(mark: Mark, golem_id: str, event: Event, now: float) -> Alert | None:
     if rule := _RULE_OF.get(event.type):
         return Alert(rule, golem_id, event.words(), routine=rule == "trades")
     match event:
         case living.Died():
             return Alert("death", golem_id, event.words(), last=event.successor_id is None)
-        case living.RegimeChanged() if envelope.time_s >= mark.regime_told_s + REGIME_REST_S:
-            mark.regime_told_s = envelope.time_s
+        case living.RegimeChanged() if now >= mark.regime_told_at + REGIME_REST_S:
+            mark.regime_told_at = now
             return Alert("regime", golem_id, event.words(), routine=True)
         case reputation.ReputationChanged() if event.tier != event.previous_tier:
             return Alert("reputation", golem_id, event.words(), routine=True)

@@ -9,7 +9,7 @@ from golem.control.chat.rules import Alert
 from golem.store.deliveries import Message
 
 # Each lane has its own allowance, so neither a replay nor chatter can use up that of a live Golem's urgent alerts.
-BURST: Final = {"urgent": 20, "usual": 10, "replay": 10}
+BURST: Final = {"urgent": 20, "usual": 10, "urgent replay": 10, "usual replay": 10}
 REFILL_S: Final = 60
 DIGEST_LINES: Final = 12
 WORDS_CHARS: Final = 900
@@ -20,7 +20,6 @@ _LINE_CHARS: Final = 140
 class Lane:
     full_at: float = 0.0  # when its allowance will be whole again
     held: int = 0
-    urgent: bool = False  # whether any of those was
     latest: dict[str, str] = field(default_factory=dict)  # of each rule of each lineage
 
 
@@ -33,13 +32,13 @@ class Pace:
     def admit(self, name: str, is_replay: bool, alerts: Sequence[Alert], now: float) -> list[Message]:
         messages = []
         for alert in alerts:
-            kind = "replay" if is_replay else "urgent" if alert.severity == "urgent" else "usual"
+            kind = ("urgent" if alert.severity == "urgent" else "usual") + (" replay" if is_replay else "")
             lane, text = self.lanes.setdefault(kind, Lane()), f"{alert.golem_id}: {_short(alert.words, WORDS_CHARS)}"
             if alert.last or (not lane.held and _take(kind, lane, now)):
-                messages += _digest(lane)
+                messages += self.digests(now, at_once=True) if alert.last else []
                 messages.append(Message(new_id(), alert.rule, alert.severity, text, name, alert.golem_id))
                 continue
-            lane.held, lane.urgent = lane.held + 1, lane.urgent or alert.severity == "urgent"
+            lane.held += 1
             lane.latest.pop(key := f"{name} {alert.rule}", None)
             lane.latest[key] = _short(text, _LINE_CHARS)
             if len(lane.latest) > DIGEST_LINES:
@@ -50,8 +49,8 @@ class Pace:
         return any(lane.held and (at_once or _has_room(kind, lane, now)) for kind, lane in self.lanes.items())
 
     def digests(self, now: float, at_once: bool) -> list[Message]:
-        ready = [lane for kind, lane in self.lanes.items() if lane.held and (_take(kind, lane, now) or at_once)]
-        return [message for lane in ready for message in _digest(lane)]
+        held = [(kind, lane) for kind, lane in self.lanes.items() if lane.held]
+        return [_digest(kind, lane) for kind, lane in held if _take(kind, lane, now) or at_once]
 
 
 def new_id() -> str:
@@ -68,19 +67,14 @@ def _take(kind: str, lane: Lane, now: float) -> bool:
     return has_room
 
 
-def _digest(lane: Lane) -> list[Message]:
-    if not lane.held:
-        return []
+def _digest(kind: str, lane: Lane) -> Message:
     heading = f"Alerts came too fast to send singly ({lane.held:,} more; golem logs has the events). The latest:"
-    digest = Message(
-        new_id(), "digest", "urgent" if lane.urgent else "info", "\n".join([heading, *lane.latest.values()])
-    )
-    lane.held, lane.urgent, lane.latest = 0, False, {}
-    return [digest]
+    text = "\n".join([heading, *lane.latest.values()])
+    lane.held, lane.latest = 0, {}
+    return Message(new_id(), "digest", "urgent" if kind.startswith("urgent") else "info", text)
 
 
 def _short(text: str, most: int) -> str:
+    """It keeps the end too, which is the point of a traceback."""
     text = "".join(char if char.isprintable() or char == "\n" else " " for char in text)
-    return (
-        text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
-    )  # a traceback's point is its end
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"

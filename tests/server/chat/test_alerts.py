@@ -202,8 +202,9 @@ def test_a_fast_replay_floods_nobody_and_a_late_binding_hears_none_of_it(tmp_pat
     replay = Stored(sqlite, plan_of()).finish()
     told = post.at(now)
     trades, deaths = len(replay.events("performance.trade")), len(replay.events("death.completed"))
-    assert trades > 12 and deaths > 1 and len(told) == 12
-    assert told[-2].rule == "digest" and told[-1].text.endswith("The lineage ends here.")
+    assert trades > 12 and deaths > 1 and len(told) <= 23
+    assert sum(each.severity != "urgent" for each in told) == 11  # ten and a digest
+    assert "death" in [each.rule for each in told[:-1]] and told[-1].text.endswith("The lineage ends here.")
     binding.unbind(sqlite, "telegram", "7")
     post.at(now)
     bind(sqlite, at=time.time() + 1, opted_in=("trades",))

@@ -7,6 +7,7 @@ import time
 import pytest
 from nacl.signing import SigningKey
 
+from golem.control.chat.channels import channels_of
 from golem.control.chat.conversation import Conversation
 from golem.server.chat import interactions, running
 from golem.store import tables
@@ -146,10 +147,8 @@ def test_the_command_line_binds_lists_tests_and_unbinds_with_the_stack_down(gole
     assert "No channel is set up" in golem_chat("test", **nothing)[1] and "off. Set" in golem_chat("list", **nothing)[1]
 
 
-@pytest.mark.parametrize(
-    "setting",
-    ["telegram_token", "telegram_url", "discord_token", "discord_application_id", "webhook_url", "webhook_alerts"],
-)
-def test_a_wrong_setting_is_named_and_never_quoted(golem_chat, setting):
-    code, said = golem_chat("list", **{setting: "http://[SECRET é"})
-    assert code == 0 and f"GOLEM_{setting.upper()}" in said and "SECRET" not in said
+def test_a_wrong_setting_is_named_and_never_quoted(tmp_path, services):
+    for setting in (*services.fields(), "webhook_alerts"):
+        channels = channels_of(services.settings(tmp_path, None, **{setting: "http://[SECRET é"}))
+        (mistake,) = channels.mistakes.values()
+        assert f"GOLEM_{setting.upper()}" in mistake and "SECRET" not in mistake and len(channels.usable) == 2
