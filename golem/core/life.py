@@ -26,6 +26,7 @@ class Life:
     mindful: bool = True  # False ticks without thinking or ageing, but keeps the stops and limits
     chosen_privacy: Privacy | None = None  # these two are kept outside the state, and read afresh
     witnessed: Witnessed = UNWITNESSED
+    next_rungs: list[float] = field(default_factory=list)  # a cache of the lowest milestones still to earn
 
     @property
     def learns(self) -> bool:

@@ -1,6 +1,10 @@
 """Keeping a lineage's record as it lives. It is reviewed once a market day, and when money or knowledge moves."""
 
+from collections.abc import Sequence
 from datetime import timedelta
+from math import inf
+from operator import lt
+from typing import Final
 
 from golem.core.calendar import DAY_S, WEEK_S, moment
 from golem.core.clade.kin import lineage_of
@@ -12,35 +16,43 @@ from golem.core.reputation import milestones
 from golem.core.reputation.record import Record, Testimony, Witnessed
 from golem.core.reputation.standing import VERIFIED_PROFIT_USD, score_and_tier, sharing_belief
 
+_LADDERS: Final = (
+    milestones.ACTIVE_DAYS,
+    milestones.CLEAN_DAYS,
+    milestones.MANAGED_USD,
+    milestones.PROFITABLE_EXITS,
+    milestones.PROFITABLE_MONTHS,
+)
+
 
 def review(life: Life) -> None:
     if life.charter.plain:
         return
     estate = life.state.estate
-    record, performance, now_s = estate.record, estate.performance, estate.now_s
-    earned = record.earned
-    before = len(earned), record.profit_usd >= VERIFIED_PROFIT_USD
-    if not earned:  # there is no review before both
-        earned["registered"] = earned["first_deposit"] = now_s
-    record.profit_usd = performance.nav - estate.book.net_deposits_micros / MICROS
-    if now_s >= record.month_ends_s:
-        _close_month(record, performance.growth, now_s)
+    record, nav = estate.record, estate.performance.nav
+    had_profit = record.profit_usd >= VERIFIED_PROFIT_USD
+    record.profit_usd = nav - estate.book.net_deposits_micros / MICROS
+    if estate.now_s >= record.month_ends_s:
+        _close_month(record, estate.performance.growth, estate.now_s)
     while record.active_s >= (record.weeks + 1) * WEEK_S:
         _close_week(record, life.witnessed)
-    for reached, rungs in (
-        (record.active_s // DAY_S, milestones.ACTIVE_DAYS),
-        (record.clean_s // DAY_S, milestones.CLEAN_DAYS),
-        (performance.nav, milestones.MANAGED_USD),
-        (record.profitable_exits, milestones.PROFITABLE_EXITS),
-        (record.profitable_months, milestones.PROFITABLE_MONTHS),
-    ):
-        for level, name in rungs:
-            if reached < level:
-                break
-            if name not in earned:
-                earned[name] = now_s
-    if before != (len(earned), record.profit_usd >= VERIFIED_PROFIT_USD):
+    measures = record.active_s / DAY_S, record.clean_s / DAY_S, nav, record.profitable_exits, record.profitable_months
+    # On daily candles every tick has a review, so the ladders are walked only when a rung is within reach.
+    has_climbed = not all(map(lt, measures, life.next_rungs or measures)) and _climb(life, measures)
+    if has_climbed or had_profit is not (record.profit_usd >= VERIFIED_PROFIT_USD):
         announce(life)
+
+
+def _climb(life: Life, measures: Sequence[float]) -> bool:
+    """Returns whether it earned anything."""
+    earned, now_s = life.state.estate.record.earned, life.state.estate.now_s
+    before = len(earned)
+    if not earned:  # there is no review before both
+        earned["registered"] = earned["first_deposit"] = now_s
+    for reached, rungs in zip(measures, _LADDERS, strict=True):
+        earned.update({name: now_s for level, name in rungs if reached >= level and name not in earned})
+    life.next_rungs = [next((level for level, name in rungs if name not in earned), inf) for rungs in _LADDERS]
+    return len(earned) > before
 
 
 def announce(life: Life) -> None:

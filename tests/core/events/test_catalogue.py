@@ -2,12 +2,13 @@
 
 import re
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from golem.core.events.catalogue import CATALOGUE
-from golem.core.trading.ledger import MODEL, balances_of, digest
+from golem.core.trading.ledger import MODEL, MODEL_BILL, balances_of, digest
 from golem.core.visibility import Visibility, project, tags_of
 from golem.store.codec import decode, encode
 from golem.store.database import Database, sqlite_url
@@ -168,6 +169,12 @@ def test_a_question_is_told_by_its_parts_and_the_calls_are_counted_and_billed(co
     assert counters.requests == {model: {"ok": len(server.requests)}}
     assert counters.tokens_in + 5 * counters.tokens_out == server.bill_micros  # at $1 and $5 a million
     assert balances_of(MODEL, world.entries) == {"USDC": server.bill_micros}
+
+
+def test_a_models_bills_change_no_digest(counselled):
+    entries = counselled[0].entries
+    without = [replace(each, seq=seq) for seq, each in enumerate((e for e in entries if e.kind != MODEL_BILL), 1)]
+    assert len(without) < len(entries) and digest(without) == digest(entries)
 
 
 def test_routine_events_are_left_out_of_a_fast_replay_and_nothing_else_differs():
