@@ -146,6 +146,7 @@ def replicants(site: AtSite, chosen: Chosen) -> Owner[Offspring]:
 
 
 def _round_trip(trade: Trade, bought: tuple[str, str] | None) -> RoundTrip:
+    order_id, why = bought or (None, None)
     return RoundTrip(
         trade.entry_s * 1000,
         trade.entry_price / UNITS,
@@ -155,7 +156,8 @@ def _round_trip(trade: Trade, bought: tuple[str, str] | None) -> RoundTrip:
         to_usd(trade.fee_micros),
         to_usd(trade.pnl_micros),
         trade.regime,
-        *(bought or (None, None)),
+        order_id,
+        why,
         trade.reason,
     )
 

@@ -7,6 +7,7 @@ from golem.assembly.planning import make_plan
 from golem.control import charts, inspection
 from golem.control.home import open_database
 from golem.core.mind import admission, climbing
+from golem.core.mind.dreams import urgency
 from golem.core.mind.entries import Proposal, Source
 from golem.core.mind.ladder import Evidence, Status
 from golem.core.mind.rules import VETO, Clause, Rule
@@ -171,9 +172,10 @@ def test_a_rule_is_found_approved_seen_to_veto_and_forgotten(born):
         assert [each["standing"] for each in data_of(asker.get("grimoire", q=known["id"]))["items"]] == standings
 
 
-def test_a_dream_that_the_owner_cuts_short_is_in_the_journal(born):
+def test_a_dream_that_the_owner_cuts_short_is_in_the_journal(born, monkeypatch):
+    monkeypatch.setattr(urgency, "LEAST_EPISODES", 1)
     golem, asker = born(pace=0.5, credit=10)
-    golem.hold()
+    golem.run_until(lambda _: golem.state.mind.counts.get("episodes"))
     assert asker.send("wake").json()["error"]["code"] == "INVALID_STATE"
     data_of(asker.send("dream"), 202)
     golem.run_until(lambda _: golem.state.stage is Stage.DREAMING).step()
