@@ -1,5 +1,6 @@
 """The server on a socket."""
 
+import gc
 import socket
 from collections.abc import Callable
 from typing import Final
@@ -51,4 +52,6 @@ class Server(uvicorn.Server):
 def serve(site: Site, listener: socket.socket, when_ready: Callable[[], object] = bool) -> None:
     """As the home's one server, until SIGINT or SIGTERM."""
     api_home.BOARD.post(site.settings, "serving", api_home.url_of(listener))
-    Server(site, when_ready).run([listener])
+    server = Server(site, when_ready)
+    gc.freeze()  # what is loaded stays, and searching it for garbage would stall the streams and the exit
+    server.run([listener])
