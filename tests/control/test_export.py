@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal, localcontext
 
 import pytest
-from sqlalchemy import delete, insert, update
+from sqlalchemy import insert, update
 
 from golem.assembly.runner import Runner
 from golem.control.export import movements
@@ -15,7 +15,7 @@ from golem.control.export.statement import statement
 from golem.control.home import open_database
 from golem.control.spreadsheets import as_text
 from golem.core.payloads import Step
-from golem.core.trading.ledger import CAPITAL, FEES, MARKET, Entry, lines_of, move
+from golem.core.trading.ledger import CAPITAL, FEES, MARKET, MODEL, MODEL_BILL, OWNER_CARD, Entry, lines_of, move
 from golem.core.trading.orders import Fill, Side
 from golem.store import records, tables
 from golem.store.codec import encode
@@ -188,14 +188,20 @@ def test_what_a_model_billed_is_a_real_cost_in_the_year_that_the_replay_ran(sqli
         runner, step = Runner(sqlite, model=model.config()), Step.READ_INBOX
         while len(model.requests) < 2:
             step = runner.run(stored.lineage.newest_id, step, stop=lambda: True).next_step
-    rows = rows_in(statement(sqlite, "alice", 2026, paper=False).csv)
-    assert model.bill_micros and totals(rows) == {"USD": -model.bill_micros}
-    assert all(row["Label"] == "cost" and row["Description"] == "alice-g0: Language model" for row in rows)
-
-    with sqlite.write() as connection:  # as an older Golem left its ledger
-        connection.execute(delete(tables.ledger).where(tables.ledger.c.kind == "model_bill"))
     [total] = rows_in(statement(sqlite, "alice", 2026, paper=False).csv)
-    assert totals([total]) == {"USD": -model.bill_micros}
+    assert (totals([total]), total["Label"]) == ({"USD": -model.bill_micros}, "cost")
+    assert "USD" not in totals(rows_in(statement(sqlite, "alice", 2023, paper=True).csv))
+
+
+def test_a_live_golems_bills_are_listed_even_on_paper_with_one_row_for_those_of_an_old_ledger(sqlite):
+    state = Live(sqlite).state
+    state.meter.real = 1_500_000
+    with sqlite.write() as connection:
+        connection.execute(update(tables.golems), {"state": encode(state)})
+    post(sqlite, Entry(1, NEW_YEAR_S, MODEL_BILL, move(1_050, "USDC", OWNER_CARD, MODEL)))
+    old, new = (statement(sqlite, "alice", year, paper=False).csv for year in (2023, 2024))
+    assert new == f"{HEADER}2024-01-01 00:00:00 UTC,0.00105,USD,,,,,0.00105,USD,cost,alice-g0: Language model,\n"
+    assert totals(rows_in(old)) == {"USD": -1_498_950}
 
 
 def test_a_real_wallets_rows_need_no_flag_and_bear_no_mark(sqlite):

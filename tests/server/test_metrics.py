@@ -7,6 +7,7 @@ from collections import defaultdict
 
 import pytest
 import yaml
+from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import event, insert, update
 
@@ -205,3 +206,24 @@ def test_promtool_accepts_the_config_the_rules_their_cases_and_the_boards_querie
     for words in ("check config prometheus.yml", "test rules alerts.test.yml", "check rules board.yml"):
         ran = subprocess.run(["promtool", *words.split()], cwd=folder, capture_output=True, text=True)
         assert ran.returncode == 0, ran.stdout + ran.stderr
+
+
+@pytest.mark.slow
+def test_two_hundred_golems_take_as_few_queries_as_ten(tmp_path):
+    """With -s it prints what a scrape costs."""
+    database = open_database(settings_for(tmp_path))
+    populate(database)
+    alice = rows_of(database, tables.golems)[0]
+    mind = rows_of(database, tables.memories, tables.memories.c.golem_id == alice.id)
+    with database.write() as connection:
+        for twin in (f"twin{number}-g0" for number in range(198)):
+            connection.execute(insert(tables.golems), alice._asdict() | {"id": twin})
+            connection.execute(insert(tables.memories), [row._asdict() | {"golem_id": twin} for row in mind])
+    collector, queries = Fleet(database), []
+    event.listen(database.engine, "before_cursor_execute", lambda *query: queries.append(query))
+    started_s = time.process_time()
+    lines = generate_latest(collector).splitlines()
+    print(f"{len(lines):,} lines in {time.process_time() - started_s:.2f} CPU seconds")
+    assert sum(line.startswith(b"golem_vitality{") for line in lines) == 200
+    assert len(queries) <= 4 + 2 * readings.GRIMOIRES_A_SCRAPE
+    database.close()

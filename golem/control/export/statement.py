@@ -67,23 +67,20 @@ def _items(connection: Connection, lineage: Lineage) -> Iterator[_Item]:
     placed = connection.execute(select(orders.c.id, orders.c.body).where(orders.c.lineage == name))
     reasons = {row.id: f", order {row.id}: {decode(Order, row.body).reason}" for row in placed}
     billed: Counter[str] = Counter()
-
-    def paid_s(market_s: int) -> int:
-        """A replay's model was paid when it ran, and not in the year of its candles."""
-        return int(lineage.founded_at) if lineage.charter.market.is_replay else market_s
-
+    is_replay = lineage.charter.market.is_replay
     for entry in records.entries(connection, name):
         golem_id = golem_of[entry.seq]
         for movement in movements_of(entry):
             yield _Item(golem_id, replace(movement, words=movement.words + reasons.get(entry.order_id, "")), is_paper)
-        if micros := billed_micros(entry):
+        if not is_replay and (micros := billed_micros(entry)):
             billed[golem_id] += micros
-            yield _Item(golem_id, model_cost(paid_s(entry.time_s), micros), is_paper=False)
-    # Homes from before the ledger had model bills kept only each Golem's total.
+            yield _Item(golem_id, model_cost(entry.time_s, micros), is_paper=False)
+    # A replay's bills were paid when it ran, not at the times in its ledger. And an old ledger lists none.
     for golem in lineages.generations(connection, name):
         golem_id, state = golem.head.golem_id, golem.state
         if (micros := state.meter.real - billed[golem_id]) > 0:
-            total = model_cost(paid_s(state.identity.born_s), micros, "Language model, calls not itemised")
+            paid_s = int(lineage.founded_at) if is_replay else state.identity.born_s
+            total = model_cost(paid_s, micros, "Language model, calls not itemised")
             yield _Item(golem_id, total, is_paper=False)
 
 

@@ -57,6 +57,14 @@ def _hit_rate(of: Reading) -> float | None:
     return hits / (hits + misses) if hits + misses else None
 
 
+def _entries(of: Reading) -> dict[str, float] | None:
+    return {kind.value: len(of.shelves.confidences.get(kind, ())) for kind in EntryType} if of.shelves else None
+
+
+def _confidence(of: Reading) -> dict[str, float] | None:
+    return {kind.value: fmean(each) for kind, each in of.shelves.confidences.items()} if of.shelves else None
+
+
 def _last_tick(of: Reading) -> float | None:
     """A replay's ticks bear the dates of its candles. While it ticks, it commits several times a second."""
     time_s = of.state.heartbeat.last_tick_s
@@ -110,12 +118,8 @@ FIGURES: Final = (
     Figure("drawdown_ratio", "How far its lineage is below its peak.",
            lambda of: 1 - of.state.estate.performance.growth / of.state.estate.performance.peak),
     Figure("cache_hit_rate", "Of the decision cache, in the last market day.", _hit_rate),
-    Figure("grimoire_entries", "Entries in its memory.",
-           lambda of: of.shelves and {kind.value: len(of.shelves.confidences.get(kind, ())) for kind in EntryType},
-           ("type",)),
-    Figure("grimoire_avg_confidence", "Their mean confidence.",
-           lambda of: of.shelves and {kind.value: fmean(each) for kind, each in of.shelves.confidences.items()},
-           ("type",)),
+    Figure("grimoire_entries", "Entries in its memory.", _entries, ("type",)),
+    Figure("grimoire_avg_confidence", "Their mean confidence.", _confidence, ("type",)),
     Figure("grimoire_disk_bytes", "The size of its memory's records.",
            lambda of: of.shelves.disk_bytes if of.shelves else None),
     Figure("clade_peers_connected", "Siblings that Styx has seen lately.",
