@@ -136,7 +136,7 @@ def test_an_owner_pauses_tops_up_disables_a_rule_and_hides_a_figure(home, owner)
     owner.press("Top up")
     owner.fill("Credit, in dollars", "7")
     owner.press("Add credit")
-    expect(answer).to_contain_text("$7.00")
+    expect(answer).to_contain_text("Credit is now $")
     assert home.snapshot("elder").economic.balance_usdc > before + 6
     assert ("disable", rule_id, True) in home.answers("elder")
     expect(page.get_by_role("button", name=f"Approve {rule_id}")).to_be_visible()

@@ -25,6 +25,9 @@ export const when = (time) => new Date(time).toISOString().slice(0, 16).replace(
 export const seconds = (time) => Math.floor(new Date(time).getTime() / 1000);
 
 export function duration(totalS) {
-  const [unit, size] = [["day", 86_400], ["hour", 3600]].find(([, each]) => totalS >= 2 * each) ?? ["minute", 60];
+  const [unit, size] = [
+    ["day", 86_400],
+    ["hour", 3600],
+  ].find(([, each]) => totalS >= 2 * each || totalS === each) ?? ["minute", 60];
   return count(Math.round(totalS / size), unit);
 }

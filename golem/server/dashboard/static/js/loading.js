@@ -57,7 +57,11 @@ export function useRoute(route, query, { restMs = 2000, keep = false, until, hel
   return got.path === path || keep ? got : {};
 }
 
-const settled = (promise) => promise.then((data) => ({ data }), (error) => ({ error }));
+const settled = (promise) =>
+  promise.then(
+    (data) => ({ data }),
+    (error) => ({ error }),
+  );
 
 /** For a button or form: `run(work)` does it once at a time, and keeps its failure for showing. */
 export function useAction() {

@@ -21,7 +21,8 @@ function Page({ at: [page = "", name, tab = "", detail] }) {
 
 function Bar({ page, signedIn }) {
   const other = theme.use() === "dark" ? "light" : "dark";
-  const to = (where, words) => html`<a href=${link(where)} aria-current=${page === where ? "page" : undefined}>${words}</a>`;
+  const to = (where, words) =>
+    html`<a href=${link(where)} aria-current=${page === where ? "page" : undefined}>${words}</a>`;
   return html`
     <header class="bar">
       <a class="brand" href=${link()} aria-label="Golem">
@@ -51,10 +52,14 @@ function App() {
   return html`
     <${Bar} page=${page} signedIn=${Boolean(secret)} />
     <main class="stack" ref=${main} tabindex="-1">
-      ${secret && !connected && html`
+      ${
+        secret &&
+        !connected &&
+        html`
         <${Notice} tone="loss">
           <b>Disconnected.</b> What you see may be out of date. It will catch up when the server is back: <code>golem up</code> starts it.
-        <//>`}
+        <//>`
+      }
       ${secret ? html`<${Page} key=${secret} at=${at} />` : html`<${SignIn} />`}
     </main>
     <footer class="foot">

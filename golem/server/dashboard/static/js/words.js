@@ -50,4 +50,7 @@ export function limitsText(limits) {
   return set.map(([name, value]) => LIMITS[name]?.(value) ?? `${name} ${value}`).join(", ") || "none";
 }
 
-export const settingsText = (values) => Object.entries(values).map(([name, value]) => `${name}=${value}`).join(", ");
+export const settingsText = (values) =>
+  Object.entries(values)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(", ");

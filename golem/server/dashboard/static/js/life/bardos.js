@@ -32,8 +32,10 @@ export function Bardos({ bardo, alive }) {
         ${BARDOS.map((_, at) => station(at, at === now ? 6.5 : 3.5, at <= now ? "reached" : ""))}
       </svg>
       <ol aria-label="The six stages of a life (bardos)">
-        ${BARDOS.map(([name, plain], at) => html`
-          <li aria-current=${at === now ? "step" : undefined}>${plain}<small>${capital(name)}</small></li>`)}
+        ${BARDOS.map(
+          ([name, plain], at) => html`
+          <li aria-current=${at === now ? "step" : undefined}>${plain}<small>${capital(name)}</small></li>`,
+        )}
       </ol>
       <p class="small">${BARDOS[now][2]}</p>
     </div>`;

@@ -12,7 +12,12 @@ function clocksOf({ vitality, economic, death }) {
   const failing = vitality.epistemic_detail.senescence_stage > 0;
   return [
     ["Credit left", vitality.economic, "credit", credit],
-    ["Forecasts right", vitality.epistemic, "fitness", failing ? "Worse than chance" : `At its best, ${share(vitality.epistemic_detail.peak_fitness)}`],
+    [
+      "Forecasts right",
+      vitality.epistemic,
+      "fitness",
+      failing ? "Worse than chance" : `At its best, ${share(vitality.epistemic_detail.peak_fitness)}`,
+    ],
     ["Youth left", 1 - vitality.age_factor, "dream", `${duration(vitality.age_seconds)} old`],
   ];
 }
@@ -29,7 +34,10 @@ function Ring({ radius, part, tone }) {
 function TimeLeft({ snapshot: { vitality, death } }) {
   const hours = vitality.projected_life_hours;
   const [lead, rest] = death.cause
-    ? [duration(vitality.age_seconds), `lived, until ${death.cause === "stochastic" ? "it died of " : ""}${CAUSES[death.cause]}`]
+    ? [
+        duration(vitality.age_seconds),
+        `lived, until ${death.cause === "stochastic" ? "it died of " : ""}${CAUSES[death.cause]}`,
+      ]
     : vitality.mortality === "immortal" || hours === null
       ? ["No end in sight", ""]
       : [duration(3600 * hours), "left, at this rate of spending"];
@@ -45,22 +53,26 @@ export function Life({ snapshot }) {
     <${Card} title="Life" aside=${phase} kind="second">
       <${TimeLeft} snapshot=${snapshot} />
       <div class="clocks">
-        <svg class="rings ${snapshot.death.cause ? "stopped" : ""}" viewBox="0 0 164 164" role="img" aria-label="Vitality ${share(vitality.composite)}">
+        <svg class="rings ${snapshot.death.cause ? "stopped" : ""}" viewBox="0 0 164 164" role="img"
+          aria-label="Vitality ${share(vitality.composite)}">
           ${clocks.map(([, part, tone], at) => html`<${Ring} radius=${77 - 13 * at} part=${part} tone=${tone} />`)}
           <text class="figure" x="82" y="85">${share(vitality.composite)}</text>
           <text x="82" y="101">vitality</text>
         </svg>
         <ul class="stack tight">
-          ${clocks.map(([name, part, tone, note]) => html`
+          ${clocks.map(
+            ([name, part, tone, note]) => html`
             <li data-tone=${tone}>
               <div class="spread"><span>${name}</span><b class="figure">${share(part)}</b></div>
               <span class="soft small">${note}</span>
-            </li>`)}
+            </li>`,
+          )}
         </ul>
       </div>
       <${Bardos} bardo=${vitality.bardo} alive=${snapshot.lifecycle !== "dead"} />
       <p class="soft small">
-        ${`Credit is a meter: of ${dollars(economic.spent_usdc)} spent, ${dollars(economic.real_cost_usdc)} was real money. `}
+        ${`Credit is a meter: of ${dollars(economic.spent_usdc)} spent, `}
+        ${`${dollars(economic.real_cost_usdc)} was real money. `}
         ${MORTALITY[vitality.mortality]}
       </p>
     <//>`;

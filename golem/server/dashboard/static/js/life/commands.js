@@ -3,7 +3,7 @@ import { call, pathOf, requestId } from "../api.js";
 import { ONCE, noteChange, useAction, useRoute } from "../loading.js";
 import { Failure } from "../parts/basics.js";
 import { Dialog, Field, Form } from "../parts/forms.js";
-import { html, useState } from "../view.js";
+import { html, useRef, useState } from "../view.js";
 
 const STEERS = ["risk 0.5", "stop buying", "resume buying", "sell everything"];
 const OUTCOMES = {
@@ -17,13 +17,18 @@ const OUTCOMES = {
 /** `send` throws a refusal, for a form to show. `give` shows it as the answer, and never waits for another command. */
 export function useOrders(name) {
   const [last, setLast] = useState(null);
+  const newest = useRef();
   async function send(verb, body) {
-    setLast(await call("POST", pathOf(`/${verb}`, { golem_id: name }), { request_id: requestId(), ...body }));
+    const id = (newest.current = requestId());
+    const answer = await call("POST", pathOf(`/${verb}`, { golem_id: name }), { request_id: id, ...body });
+    if (id === newest.current) setLast(answer); // a slow answer to a pause must not cover that to a kill
     noteChange();
   }
   function give(verb, body) {
     setLast({ status: "sending" });
-    send(verb, body).catch(({ code, message }) => setLast({ status: code === "UNREACHABLE" ? "unanswered" : "refused", message }));
+    send(verb, body).catch(({ code, message }) =>
+      setLast({ status: code === "UNREACHABLE" ? "unanswered" : "refused", message }),
+    );
   }
   return { name, last, send, give, dismiss: () => setLast(null) };
 }
@@ -31,16 +36,23 @@ export function useOrders(name) {
 export function Answer({ orders: { name, last, dismiss } }) {
   const [settled, settle] = useState(null);
   const answer = settled && settled.request_id === last?.request_id ? settled : last;
-  const { data } = useRoute(answer?.status === "queued" && `/commands/${answer.request_id}`, { golem_id: name }, { restMs: 1000 });
+  const { data } = useRoute(
+    answer?.status === "queued" && `/commands/${answer.request_id}`,
+    { golem_id: name },
+    { restMs: 1000 },
+  );
   if (data && data.status !== "queued") settle(data);
   const [words, tone] = OUTCOMES[answer?.status] ?? [];
   return html`
     <div class="answer" role="status" aria-label="The Golem's answer">
-      ${answer && html`
+      ${
+        answer &&
+        html`
         <div class="card" data-tone=${tone}>
           <p><b>${words}</b><br />${answer.message}</p>
           <button class="quiet" onClick=${dismiss}>Dismiss</button>
-        </div>`}
+        </div>`
+      }
     </div>`;
 }
 
@@ -66,11 +78,14 @@ function Steer({ golem, orders, close }) {
     target.form.elements.instruction.value = target.textContent;
     target.form.elements.instruction.focus();
   }
-  const act = ({ instruction, urgent }) => orders.send("steer", { instruction, priority: urgent ? "urgent" : "normal" });
+  const act = ({ instruction, urgent }) =>
+    orders.send("steer", { instruction, priority: urgent ? "urgent" : "normal" });
   return html`
     <${Asking} title="Steer ${golem.name}" verb="Send" close=${close} act=${act}>
-      <${Field} label="Instruction" name="instruction" required hint="A steer passes to successors. It can never move a limit." />
-      <div class="row">${steers.map((steer) => html`<button type="button" class="small" onClick=${suggest}>${steer}</button>`)}</div>
+      <${Field} label="Instruction" name="instruction" required
+        hint="A steer passes to successors. It can never move a limit." />
+      <div class="row">${steers.map((steer) => html`
+        <button type="button" class="small" onClick=${suggest}>${steer}</button>`)}</div>
       <label class="tick"><input type="checkbox" name="urgent" />Urgent: do not wait for the next tick</label>
     <//>`;
 }
@@ -79,16 +94,18 @@ const TopUp = ({ golem, orders, close }) => html`
   <${Asking} title="Top up ${golem.golem_id}" verb="Add credit" close=${close}
     act=${({ amount }) => orders.send("extend", { amount_usdc: Number(amount) })}>
     <${Field} label="Credit, in dollars" name="amount" type="number" min="0.01" step="0.01" initial="5" required
-      hint="Credit is a meter that keeps this Golem alive. Nothing is charged, but it may spend it on a language model, if it has one." />
+      hint="Credit is a meter. Only what it spends on a language model, if it has one, is real money." />
   <//>`;
 
 function Destroy({ golem, orders, close }) {
   const [typed, setTyped] = useState("");
   const act = ({ confirm, reason, keep }) => orders.send("destroy", { confirm, reason, keep_positions: Boolean(keep) });
   return html`
-    <${Asking} title="Destroy ${golem.name}" verb="Destroy for good" kind="danger" ready=${typed === golem.name} close=${close} act=${act}>
-      <p>It settles, reflects and writes its testament, and no successor follows. Its records are kept. This cannot be undone.</p>
-      <${Field} label="Type ${golem.name} to confirm" name="confirm" autocapitalize="none" onInput=${(event) => setTyped(event.target.value)} />
+    <${Asking} title="Destroy ${golem.name}" verb="Destroy for good" kind="danger" ready=${typed === golem.name}
+      close=${close} act=${act}>
+      <p>It settles and writes its testament, and no successor follows. This cannot be undone.</p>
+      <${Field} label="Type ${golem.name} to confirm" name="confirm" autocapitalize="none"
+        onInput=${(event) => setTyped(event.target.value)} />
       <${Field} label="Reason (optional)" name="reason" />
       <label class="tick"><input type="checkbox" name="keep" />Leave its positions to me, unsold</label>
     <//>`;
@@ -103,7 +120,8 @@ export function Commands({ golem, orders }) {
       <button onClick=${() => orders.give(pausing[0])}>${pausing[1]}</button>
       ${golem.credit_usdc !== null && html`<button onClick=${() => open({ Open: TopUp })}>Top up</button>`}
       <button onClick=${() => open({ Open: Destroy })}>Destroy</button>
-      <button class="danger" title="Sells everything and ends the lineage, at once and without asking" onClick=${() => orders.give("kill")}>
+      <button class="danger" title="Sells everything and ends the lineage, at once and without asking"
+        onClick=${() => orders.give("kill")}>
         Kill now
       </button>
     </div>

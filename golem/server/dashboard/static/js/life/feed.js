@@ -8,8 +8,17 @@ import { streaming } from "../stream.js";
 import { html, useState } from "../view.js";
 
 const NEWS = [
-  "lifecycle.created", "lifecycle.provisioning", "death", "mortality", "vitality.phase_change", "dream.end",
-  "grimoire.heuristic", "grimoire.warning", "grimoire.strategy_fragment", "owner.command", "owner.alert",
+  "lifecycle.created",
+  "lifecycle.provisioning",
+  "death",
+  "mortality",
+  "vitality.phase_change",
+  "dream.end",
+  "grimoire.heuristic",
+  "grimoire.warning",
+  "grimoire.strategy_fragment",
+  "owner.command",
+  "owner.alert",
 ];
 const VIEWS = {
   News: { types: NEWS.join(), limit: 40 },
@@ -17,7 +26,15 @@ const VIEWS = {
   All: { detail: "mind", limit: 60 },
 };
 const TRADES_AMONG_NEWS = 3;
-const TONES = { lifecycle: "golem", death: "clay", mortality: "warn", vitality: "warn", dream: "dream", grimoire: "fitness", owner: "golem" };
+const TONES = {
+  lifecycle: "golem",
+  death: "clay",
+  mortality: "warn",
+  vitality: "warn",
+  dream: "dream",
+  grimoire: "fitness",
+  owner: "golem",
+};
 
 const generation = (line) => Number(line.golem_id.split("-g").at(-1));
 const newestFirst = (one, other) => generation(other) - generation(one) || other.sequence - one.sequence;
@@ -35,11 +52,17 @@ function Line({ line: { type, words, timestamp, golem_id: id, payload }, name })
 export function Feed({ name }) {
   const [view, choose] = useState("News");
   const told = useRoute("/logs", { golem_id: name, ...VIEWS[view] });
-  const trades = useRoute(view === "News" && "/logs", { golem_id: name, types: "performance.trade", limit: TRADES_AMONG_NEWS });
+  const trades = useRoute(view === "News" && "/logs", {
+    golem_id: name,
+    types: "performance.trade",
+    limit: TRADES_AMONG_NEWS,
+  });
   const aside = html`<${Choices} label="What to tell" among=${Object.keys(VIEWS)} chosen=${view} choose=${choose} />`;
   const live = streaming.use();
   function list({ items }) {
-    const lines = [...items, ...(trades.data?.items ?? [])].filter((line) => line.payload.move !== "noted").sort(newestFirst);
+    const lines = [...items, ...(trades.data?.items ?? [])]
+      .filter((line) => line.payload.move !== "noted")
+      .sort(newestFirst);
     if (!lines.length) return html`<${Empty}>Nothing has happened yet.<//>`;
     return html`
       <ol class="feed" tabindex="0" aria-label="Newest first">
@@ -48,7 +71,8 @@ export function Feed({ name }) {
   }
   return html`
     <${Card} title="What is happening" kind="grow" aside=${aside}>
-      ${!live && told.data && html`<p class="small warn">The live stream is not connected. It looks every few seconds instead.</p>`}
+      ${!live && told.data && html`
+        <p class="small warn">The live stream is not connected. It looks every few seconds instead.</p>`}
       <${Loaded} from=${told}>${list}<//>
     <//>`;
 }

@@ -11,8 +11,13 @@ import { useChart } from "./chart.js";
 const CANDLES = 400;
 const CANDLE_PX = 7;
 
-const barOf = ({ candles }, fill) => Math.max(0, candles.time.findLastIndex((time) => time <= fill.time));
-const dealText = (fill) => `${fill.side === "buy" ? "Bought" : "Sold"} ${figure(fill.size)} at ${figure(fill.price)}: ${fill.reason}`;
+const barOf = ({ candles }, fill) =>
+  Math.max(
+    0,
+    candles.time.findLastIndex((time) => time <= fill.time),
+  );
+const dealText = (fill) =>
+  `${fill.side === "buy" ? "Bought" : "Sold"} ${figure(fill.size)} at ${figure(fill.price)}: ${fill.reason}`;
 
 function build(chart) {
   const [up, down] = [colour("gain", 0.85), colour("loss", 0.85)];
@@ -29,7 +34,9 @@ function build(chart) {
   let stopLine;
   return (data) => {
     const { time, open, high, low, close } = data.candles;
-    series.setData(time.map((ms, at) => ({ time: seconds(ms), open: open[at], high: high[at], low: low[at], close: close[at] })));
+    series.setData(
+      time.map((ms, at) => ({ time: seconds(ms), open: open[at], high: high[at], low: low[at], close: close[at] })),
+    );
     marks.setMarkers(data.fills.map((fill) => ({ ...looks[fill.side], time: seconds(time[barOf(data, fill)]) })));
     if (stopLine) series.removePriceLine(stopLine);
     stopLine = data.stop && series.createPriceLine({ ...stopLook, price: data.stop });
@@ -38,22 +45,32 @@ function build(chart) {
 
 function Candles({ data, stop, name }) {
   const last = data.candles.time.length - 1;
-  const newest = (scale) => scale.setVisibleLogicalRange({ from: Math.max(0, last - (scale.width() || 700) / CANDLE_PX), to: last });
-  const { canvas, pointedS, reset } = useChart(build, useMemo(() => ({ ...data, stop }), [data, stop]), newest);
+  const newest = (scale) =>
+    scale.setVisibleLogicalRange({ from: Math.max(0, last - (scale.width() || 700) / CANDLE_PX), to: last });
+  const { canvas, pointedS, reset } = useChart(
+    build,
+    useMemo(() => ({ ...data, stop }), [data, stop]),
+    newest,
+  );
   const at = data.candles.time.findIndex((time) => seconds(time) === pointedS);
   const pointed = at >= 0 && data.fills.findLast((fill) => Math.abs(barOf(data, fill) - at) <= 1);
   const told = pointed || data.fills.at(-1);
   return html`
     <p class="legend">
       <span><span class="bought">▲</span> Bought</span><span><span class="sold">▼</span> Sold</span>
-      ${at >= 0
-        ? ["open", "high", "low", "close"].map((part) => html`<span class="wide-only">${part} <b>${figure(data.candles[part][at])}</b></span>`)
-        : html`<span>Point at an arrow for its reason</span>`}
+      ${
+        at >= 0
+          ? ["open", "high", "low", "close"].map(
+              (part) => html`<span class="wide-only">${part} <b>${figure(data.candles[part][at])}</b></span>`,
+            )
+          : html`<span>Point at one for its reason</span>`
+      }
       ${reset && html`<button class="quiet bare" onClick=${reset}>Reset view</button>`}
     </p>
     <div ...${canvas} aria-label="Candles of ${data.asset}, with its trades" />
     <div class="spread small">
-      <p>${told ? html`<span class="soft">${pointed ? "" : "Latest, "}${when(told.time)}</span> ${dealText(told)}` : "No trade among these candles."}</p>
+      <p>${told ? html`
+        <span class="soft">${pointed ? "" : "Latest, "}${when(told.time)}</span> ${dealText(told)}` : "No trade among these candles."}</p>
       <a href=${link("golem", name, "trades")}>Every trade, and why</a>
     </div>`;
 }
@@ -64,9 +81,10 @@ export function Market({ golem }) {
   const title = chart.data?.price ? `${golem.asset} at ${figure(chart.data.price)}` : golem.asset;
   return html`
     <${Card} title=${title} aside=${aside}>
-      <${Loaded} from=${chart}>${(data) => data.candles.time.length
-        ? html`<${Candles} data=${data} stop=${golem.positions[0]?.stop_price} name=${golem.name} />`
-        : html`<${Empty}>No candle has come yet.<//>`}
+      <${Loaded} from=${chart}>${(data) =>
+        data.candles.time.length
+          ? html`<${Candles} data=${data} stop=${golem.positions[0]?.stop_price} name=${golem.name} />`
+          : html`<${Empty}>No candle has come yet.<//>`}
       <//>
     <//>`;
 }
@@ -74,18 +92,27 @@ export function Market({ golem }) {
 export function Holdings({ snapshot: { performance: money } }) {
   const invested = money.positions.reduce((sum, held) => sum + held.value_usdc, 0) / money.nav_usdc || 0;
   const { buying, risk_scale: scale } = money.strategy;
-  const notes = [!buying && "Buying is stopped", scale !== 1 && `Buys at ${share(scale)} size`, money.open_orders.length && "An order is on its way"];
+  const notes = [
+    !buying && "Buying is stopped",
+    scale !== 1 && `Buys at ${share(scale)} size`,
+    money.open_orders.length && "An order is on its way",
+  ];
   return html`
     <${Card} title="Holding" aside=${html`<span class="warn small">${notes.filter(Boolean).join(" · ")}</span>`}>
       <dl class="figures quarters">
-        <${Figure} label="Cash" note=${!money.positions.length && "It holds nothing else"}>${dollars(money.cash_usdc)}<//>
-        ${money.positions.map((held) => html`
-          <${Figure} label="${figure(held.size)} ${held.asset}" note="since ${when(held.opened_at)}">${dollars(held.value_usdc)}<//>
+        <${Figure} label="Cash"
+          note=${!money.positions.length && "It holds nothing else"}>${dollars(money.cash_usdc)}<//>
+        ${money.positions.map(
+          (held) => html`
+          <${Figure} label="${figure(held.size)} ${held.asset}"
+            note="since ${when(held.opened_at)}">${dollars(held.value_usdc)}<//>
           <${Figure} label="Open profit"><${Profit} usd=${held.pnl_usdc} /><//>
-          <${Figure} label="Stop price">${held.stop_price ? figure(held.stop_price) : "None"}<//>`)}
+          <${Figure} label="Stop price">${held.stop_price ? figure(held.stop_price) : "None"}<//>`,
+        )}
       </dl>
       <div class="stack tight last">
-        <${Meter} part=${invested} tone="golem" /><p class="soft small">${share(invested)} of its capital is in the market</p>
+        <${Meter} part=${invested} tone="golem" />
+          <p class="soft small">${share(invested)} of its capital is in the market</p>
       </div>
     <//>`;
 }

@@ -10,11 +10,21 @@ function Axis({ name, value }) {
   const bar = { left: `${50 + 50 * Math.min(0, value)}%`, width: `${50 * Math.abs(value)}%` };
   return html`
     <div class="axis" data-tone=${AXES[name]}>
-      <span>${capital(name)}</span><div class="swing"><i style=${bar} /></div><span class="figure">${signed(value)}</span>
+      <span>${capital(name)}</span><div class="swing"><i style=${bar} /></div>
+        <span class="figure">${signed(value)}</span>
     </div>`;
 }
 
-export function Mind({ snapshot: { mood, dream, cognition: { rules }, heartbeat, lifecycle }, name }) {
+export function Mind({
+  snapshot: {
+    mood,
+    dream,
+    cognition: { rules },
+    heartbeat,
+    lifecycle,
+  },
+  name,
+}) {
   if (!mood.pad) return html`<${Card} title="Mind"><p class="soft">It has no mood, dreams or rules.</p><//>`;
   const to = (page, words) => html`<a href=${link("golem", name, page)}>${words}</a>`;
   const asleep = lifecycle === "dreaming" && `Dreaming now: ${spaced(dream.current_phase ?? "falling asleep")}`;
@@ -29,7 +39,8 @@ export function Mind({ snapshot: { mood, dream, cognition: { rules }, heartbeat,
   const feeling = html`<span><span class="soft small">Mood: </span><b>${mood.intensity} ${mood.label}</b></span>`;
   return html`
     <${Card} title="Mind" aside=${feeling}>
-      <div class="stack tight">${Object.keys(AXES).map((axis) => html`<${Axis} name=${axis} value=${mood.pad[axis]} />`)}</div>
+      <div class="stack tight">${Object.keys(AXES).map((axis) => html`
+        <${Axis} name=${axis} value=${mood.pad[axis]} />`)}</div>
       <div class="small"><${Facts} rows=${rows} /></div>
     <//>`;
 }

@@ -14,7 +14,11 @@ const NAMED_DEATHS = 6;
 
 function build(chart) {
   const formatter = (value) => signedPercent(value).replace(".00", "");
-  const usual = { priceLineVisible: false, lastValueVisible: false, priceFormat: { type: "custom", minMove: 0.01, formatter } };
+  const usual = {
+    priceLineVisible: false,
+    lastValueVisible: false,
+    priceFormat: { type: "custom", minMove: 0.01, formatter },
+  };
   const held = chart.addSeries(LineSeries, { ...usual, color: colour("hold"), lineWidth: 1 });
   const wash = { topColor: colour("golem", 0.16), bottomColor: colour("golem", 0) };
   const own = chart.addSeries(AreaSeries, { ...usual, ...wash, lineColor: colour("golem"), lineWidth: 2 });
@@ -23,14 +27,17 @@ function build(chart) {
   const grave = { position: "aboveBar", shape: "circle", size: 0.6, color: colour("clay") };
   return ({ equity, deaths }) => {
     const times = equity.time.map(seconds);
-    const line = (values) => times.map((time, at) => ({ time, value: values[at] })).filter((_, at) => times[at] !== times[at + 1]);
+    const line = (values) =>
+      times.map((time, at) => ({ time, value: values[at] })).filter((_, at) => times[at] !== times[at + 1]);
     held.setData(line(equity.buy_and_hold_pct));
     own.setData(line(equity.net_return_pct));
-    graves.setMarkers(deaths.map(({ time, golem_id: id }) => ({
-      ...grave,
-      time: times.find((each) => each >= seconds(time)) ?? times.at(-1),
-      text: deaths.length <= NAMED_DEATHS && seconds(time) < times.at(-1) ? id.split("-").at(-1) : "",
-    })));
+    graves.setMarkers(
+      deaths.map(({ time, golem_id: id }) => ({
+        ...grave,
+        time: times.find((each) => each >= seconds(time)) ?? times.at(-1),
+        text: deaths.length <= NAMED_DEATHS && seconds(time) < times.at(-1) ? id.split("-").at(-1) : "",
+      })),
+    );
   };
 }
 
@@ -45,9 +52,11 @@ function Curve({ data, children }) {
         <span class="key" data-tone="golem">Golem ${read(equity.net_return_pct)}</span>
         <span class="key" data-tone="hold">Buy and hold ${read(equity.buy_and_hold_pct)}</span>
         ${data.deaths.length > 0 && html`<span><span class="clay">●</span> A death</span>`}
-        ${at >= 0 && html`<span class="wide-only">${when(equity.time[at])} <b>${dollars(equity.nav_usdc[at])}</b></span>`}
+        ${at >= 0 && html`
+          <span class="wide-only">${when(equity.time[at])} <b>${dollars(equity.nav_usdc[at])}</b></span>`}
       </p>
-      <div class="row">${reset && html`<button class="quiet small" onClick=${reset}>Reset view</button>`}${children}</div>
+      <div class="row">${reset && html`
+        <button class="quiet small" onClick=${reset}>Reset view</button>`}${children}</div>
     </div>
     <div ...${canvas} aria-label="Return over time, beside buy and hold" />`;
 }
@@ -62,18 +71,23 @@ export function Money({ golem, snapshot: { performance: money } }) {
   return html`
     <${Card} kind="first">
       <dl class="figures">
-        <${Figure} lead label="Capital, on paper" note="${dollars(money.fees_usdc)} paid in fees so far">${dollars(golem.nav_usdc)}<//>
+        <${Figure} lead label="Capital, on paper"
+          note="${dollars(money.fees_usdc)} paid in fees so far">${dollars(golem.nav_usdc)}<//>
         <${Figure} label="Return" note="net of costs"><${Return} pct=${golem.net_return_pct} /><//>
-        <${Figure} label="Buy and hold" note="Golem is ${Math.abs(lead).toFixed(2)} points ${lead < 0 ? "behind" : "ahead"}">
+        <${Figure} label="Buy and hold"
+          note="Golem is ${Math.abs(lead).toFixed(2)} points ${lead < 0 ? "behind" : "ahead"}">
           <${Return} pct=${golem.buy_and_hold_pct} />
         <//>
-        <${Figure} label="Last 24 hours" note=${money.win_rate_30d !== null && `30-day win rate ${share(money.win_rate_30d)}`}>
+        <${Figure} label="Last 24 hours"
+          note=${money.win_rate_30d !== null && `30-day win rate ${share(money.win_rate_30d)}`}>
           <${Profit} usd=${money.pnl_24h} />
         <//>
       </dl>
-      <${Loaded} from=${chart}>${(data) => data.equity.time.length < 2
-        ? html`<${Empty}>The chart begins with its first tick.<//>`
-        : html`<${Curve} data=${data}><${Choices} label="Span" among=${Object.keys(SPANS)} chosen=${span} choose=${choose} /><//>`}
+      <${Loaded} from=${chart}>${(data) =>
+        data.equity.time.length < 2
+          ? html`<${Empty}>The chart begins with its first tick.<//>`
+          : html`<${Curve} data=${data}>
+            <${Choices} label="Span" among=${Object.keys(SPANS)} chosen=${span} choose=${choose} /><//>`}
       <//>
     <//>`;
 }

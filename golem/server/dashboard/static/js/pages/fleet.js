@@ -9,9 +9,12 @@ import { html } from "../view.js";
 
 function Sparkline({ own, held }) {
   const [low, high] = [Math.min(...own, ...held), Math.max(...own, ...held)];
-  const point = (value, at) => `${(100 * at) / Math.max(1, own.length - 1)},${high > low ? (40 * (high - value)) / (high - low) : 20}`;
-  const line = (values, tone) => values.length > 1 && html`<path data-tone=${tone} d="M${values.map(point).join("L")}" />`;
-  return html`<svg class="spark" viewBox="0 0 100 40" preserveAspectRatio="none" aria-hidden="true">${line(held, "hold")}${line(own, "golem")}</svg>`;
+  const point = (value, at) =>
+    `${(100 * at) / Math.max(1, own.length - 1)},${high > low ? (40 * (high - value)) / (high - low) : 20}`;
+  const line = (values, tone) =>
+    values.length > 1 && html`<path data-tone=${tone} d="M${values.map(point).join("L")}" />`;
+  return html`<svg class="spark" viewBox="0 0 100 40" preserveAspectRatio="none"
+    aria-hidden="true">${line(held, "hold")}${line(own, "golem")}</svg>`;
 }
 
 function Vitals({ golem }) {
@@ -30,7 +33,8 @@ function Vitals({ golem }) {
 }
 
 function Tile({ golem }) {
-  if (golem.lifecycle === "unreadable") return html`<${Card} title=${golem.name}><${Notice} tone="loss">${golem.trouble}<//><//>`;
+  if (golem.lifecycle === "unreadable")
+    return html`<${Card} title=${golem.name}><${Notice} tone="loss">${golem.trouble}<//><//>`;
   return html`
     <a class="card stack ${golem.ended ? "ended" : ""}" href=${link("golem", golem.name)}>
       <div>
@@ -52,8 +56,11 @@ function Tile({ golem }) {
 function Tiles({ golems }) {
   const stalled = golems.filter((golem) => golem.worker_running === false && !golem.ended).map((golem) => golem.name);
   return html`
-    ${stalled.length > 0 && html`
-      <${Notice}><b>No worker is running</b> for ${stalled.join(", ")}, so nothing is trading or watching its stops. <code>golem up</code> starts one.<//>`}
+    ${
+      stalled.length > 0 &&
+      html`
+      <${Notice}><b>No worker is running</b> for ${stalled.join(", ")}, so nothing is trading or watching its stops. <code>golem up</code> starts one.<//>`
+    }
     <div class="grid">${golems.map((golem) => html`<${Tile} key=${golem.name} golem=${golem} />`)}</div>`;
 }
 
@@ -62,13 +69,16 @@ export function Fleet() {
   const none = html`
     <${Card}>
       <${Empty} title="No Golem yet" action=${create}>
-        A Golem trades your strategy on paper, inside your limits. It learns, spends its credit and dies, and leaves what it learned to a successor.
+        ${"A Golem trades your strategy on paper, inside your limits. "}
+        It learns, spends its credit and dies, and leaves what it learned to a successor.
       <//>
     <//>`;
   return html`
     <div class="heading">
       <h1>Your Golems</h1>
-      <p class="legend"><span class="key" data-tone="golem">Golem, net of costs</span><span class="key" data-tone="hold">Buy and hold</span></p>
+      <p class="legend"><span class="key" data-tone="golem">Golem, net of costs</span>
+        <span class="key" data-tone="hold">Buy and hold</span></p>
     </div>
-    <${Paged} route="/golems" query=${{ limit: 24 }} noun="lineage" empty=${none}>${(golems) => html`<${Tiles} golems=${golems} />`}<//>`;
+    <${Paged} route="/golems" query=${{ limit: 24 }} noun="lineage" empty=${none}>${(golems) => html`
+      <${Tiles} golems=${golems} />`}<//>`;
 }

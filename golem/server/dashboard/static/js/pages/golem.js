@@ -17,8 +17,23 @@ import { Playbook } from "./playbook.js";
 import { Testament } from "./testament.js";
 import { Trades } from "./trades.js";
 
-const TABS = { "": "Live", trades: "Trades", playbook: "Playbook", memory: "Memory", dreams: "Dreams", lineage: "Lineage" };
-const PAGES = { "": Live, trades: Trades, playbook: Playbook, memory: Memory, dreams: Dreams, lineage: Lineage, testament: Testament };
+const TABS = {
+  "": "Live",
+  trades: "Trades",
+  playbook: "Playbook",
+  memory: "Memory",
+  dreams: "Dreams",
+  lineage: "Lineage",
+};
+const PAGES = {
+  "": Live,
+  trades: Trades,
+  playbook: Playbook,
+  memory: Memory,
+  dreams: Dreams,
+  lineage: Lineage,
+  testament: Testament,
+};
 
 /** A successor takes over within a moment, so a death seen from this page stays up until it is dismissed. */
 function Death({ golem, mournedFrom, dismiss }) {
@@ -38,21 +53,28 @@ function Frame({ golem, name, tab, detail }) {
   return html`
     <div class="heading">
       <div class="stack tight">
-        <div class="row titled"><h1>${golem.name}</h1><${Lifecycle} stage=${golem.lifecycle} /><${Labels} golem=${golem} /></div>
+        <div class="row titled"><h1>${golem.name}</h1><${Lifecycle} stage=${golem.lifecycle} />
+          <${Labels} golem=${golem} /></div>
         <p class="soft small">
-          ${`Generation ${golem.generation} · ${golem.strategy} on ${golem.asset} · tick ${whole(golem.tick)} · ${when(golem.timestamp)}`}
+          ${`Generation ${golem.generation} · ${golem.strategy} on ${golem.asset}`}
+          ${` · tick ${whole(golem.tick)} · ${when(golem.timestamp)}`}
           ${temporal && html` · <a href=${temporal} target="_blank" rel="noreferrer">Workflow in Temporal</a>`}
         </p>
       </div>
       ${mayCommand() && !golem.ended && html`<${Commands} golem=${golem} orders=${orders} />`}
     </div>
     <nav class="tabs" aria-label=${golem.name}>
-      ${Object.entries(TABS).map(([key, words]) => html`
-        <a href=${link("golem", golem.name, key)} aria-current=${key === current ? "page" : undefined}>${words}</a>`)}
+      ${Object.entries(TABS).map(
+        ([key, words]) => html`
+        <a href=${link("golem", golem.name, key)} aria-current=${key === current ? "page" : undefined}>${words}</a>`,
+      )}
     </nav>
     ${golem.alarms.map((alarm) => html`<${Notice} key=${alarm}>${alarm}<//>`)}
-    ${tab === "" && html`<${Death} golem=${golem} mournedFrom=${mournedFrom} dismiss=${() => mourn(golem.generation)} />`}
-    ${detail && tab !== "testament" && html`<p class="soft">This is of <b>${detail}</b>. <a href=${link("golem", golem.name, tab)}>Show the newest Golem's</a></p>`}
+    ${tab === "" && html`
+      <${Death} golem=${golem} mournedFrom=${mournedFrom} dismiss=${() => mourn(golem.generation)} />`}
+    ${detail && tab !== "testament" && html`
+      <p class="soft">You are reading <b>${detail}</b>. <a
+      href=${link("golem", golem.name, tab)}>Show the newest Golem's</a></p>`}
     <${Page} key="${tab} ${detail}" name=${name} detail=${detail} golem=${golem} orders=${mayCommand() && orders} />
     <${Answer} orders=${orders} />`;
 }

@@ -10,16 +10,20 @@ function Traits({ verb, traits }) {
   return html`
     <details>
       <summary>${verb} ${count(traits.length, "belief")}</summary>
-      <${Points} lines=${traits.map((trait) => html`${trait.content} <span class="soft small">${spaced(trait.standing)}</span>`)} />
+      <${Points} lines=${traits.map((trait) => html`${trait.content} <span
+        class="soft small">${spaced(trait.standing)}</span>`)} />
     </details>`;
 }
 
 function Member({ member: { life, cause_words: cause, has_testament: wrote, inheritance }, name }) {
   const to = (page) => link("golem", name, page, life.id);
-  const span = cause ? `${when(life.born)} to ${when(life.died ?? life.born)}. ${capital(cause)}.` : `Born ${when(life.born)}.`;
+  const span = cause
+    ? `${when(life.born)} to ${when(life.died ?? life.born)}. ${capital(cause)}.`
+    : `Born ${when(life.born)}.`;
   return html`
     <li>
-      <span class="seal ${life.lifecycle === "dead" ? "" : "living"}" aria-hidden="true">${life.id.split("-g").at(-1)}</span>
+      <span class="seal ${life.lifecycle === "dead" ? "" : "living"}"
+        aria-hidden="true">${life.id.split("-g").at(-1)}</span>
       <${Card} title=${life.id} aside=${html`<${Lifecycle} stage=${life.lifecycle} />`}>
         <p class="soft">${span} ${inheritance.parent && `Heir of ${inheritance.parent}.`}</p>
         <dl class="figures">
@@ -38,7 +42,8 @@ function Member({ member: { life, cause_words: cause, has_testament: wrote, inhe
         </div>
         <div class="row">
           ${wrote && html`<a class="button primary" href=${to("testament")}>Testament</a>`}
-          ${["Playbook", "Memory", "Dreams"].map((page) => html`<a class="button" href=${to(page.toLowerCase())}>${page}</a>`)}
+          ${["Playbook", "Memory", "Dreams"].map((page) => html`
+            <a class="button" href=${to(page.toLowerCase())}>${page}</a>`)}
         </div>
       <//>
     </li>`;
@@ -47,6 +52,7 @@ function Member({ member: { life, cause_words: cause, has_testament: wrote, inhe
 export const Lineage = ({ golem: { name } }) => html`
   <div class="stack narrow">
     <${Paged} route="/lineage" query=${{ golem_id: name, limit: 10 }} noun="generation">
-      ${(members) => html`<ol class="generations">${members.map((each) => html`<${Member} key=${each.life.id} member=${each} name=${name} />`)}</ol>`}
+      ${(members) => html`<ol class="generations">${members.map((each) => html`
+        <${Member} key=${each.life.id} member=${each} name=${name} />`)}</ol>`}
     <//>
   </div>`;

@@ -16,7 +16,8 @@ export function Live({ name, golem }) {
         <div class="stack">
           <${Money} golem=${golem} snapshot=${snapshot} />
           <${Market} golem=${golem} />
-          <div class="pair"><${Holdings} snapshot=${snapshot} /><${Mind} snapshot=${snapshot} name=${golem.name} /></div>
+          <div class="pair"><${Holdings} snapshot=${snapshot} />
+            <${Mind} snapshot=${snapshot} name=${golem.name} /></div>
         </div>
         <div class="stack">
           <${Life} snapshot=${snapshot} />

@@ -39,10 +39,15 @@ function Rule({ rule, orders }) {
       </div>
       <${Evidence} value=${rule.evidence} trials=${rule.trials} status=${rule.status} />
       <div>
-        ${orders && rule.standing && html`
-          <button class="small" aria-label="${verb} ${rule.id}" onClick=${() => orders.give(verb.toLowerCase(), { entry_id: rule.id })}>
+        ${
+          orders &&
+          rule.standing &&
+          html`
+          <button class="small" aria-label="${verb} ${rule.id}"
+            onClick=${() => orders.give(verb.toLowerCase(), { entry_id: rule.id })}>
             ${verb}
-          </button>`}
+          </button>`
+        }
       </div>
     </li>`;
 }
@@ -57,19 +62,30 @@ function Book({ book, orders }) {
     ["Size", mandate.risk_scale !== 1 && `Buys at ${share(mandate.risk_scale)} size`],
     ["Buying", !mandate.buying && "Stopped"],
     ["Learning", LEARNING[book.learning]],
-    ["Evidence", book.learning !== "off" && "It starts at 1. With no real edge, it reaches 400 at most once in 400 tries."],
+    [
+      "Evidence",
+      book.learning !== "off" && "It starts at 1. With no real edge, it reaches 400 at most once in 400 tries.",
+    ],
   ];
-  const shelf = ([key, title, none]) => (book[key].length > 0 || none) && html`
+  const shelf = ([key, title, none]) =>
+    (book[key].length > 0 || none) &&
+    html`
     <${Card} key=${key} title=${title} aside=${book[key].length === 0 && html`<span class="soft">${none}</span>`}>
-      ${book[key].length > 0 && html`
-        <ul class="ruled">${book[key].map((rule) => html`<${Rule} key=${rule.id} rule=${rule} orders=${orders} />`)}</ul>`}
+      ${
+        book[key].length > 0 &&
+        html`
+        <ul class="ruled">${book[key].map((rule) => html`
+          <${Rule} key=${rule.id} rule=${rule} orders=${orders} />`)}</ul>`
+      }
     <//>`;
   const regimes = book.pnl_by_regime.map((each) => [
     spaced(each.regime),
-    html`<${Profit} usd=${each.pnl_usd} /> <span class="soft">${whole(each.wins)} of ${whole(each.trades)} gained</span>`,
+    html`<${Profit} usd=${each.pnl_usd} /> <span
+      class="soft">${whole(each.wins)} of ${whole(each.trades)} gained</span>`,
   ]);
   return html`
-    <${Card} title="Your mandate" aside=${html`<span class="soft small">Playbook of ${book.golem_id}, revision ${book.revision}</span>`}>
+    <${Card} title="Your mandate" aside=${html`
+      <span class="soft small">Playbook of ${book.golem_id}, revision ${book.revision}</span>`}>
       <${Facts} rows=${rows} />
     <//>
     ${book.learning !== "off" && SHELVES.map(shelf)}
@@ -78,5 +94,6 @@ function Book({ book, orders }) {
 
 export function Playbook({ name, detail, orders }) {
   const got = useRoute("/playbook", { golem_id: detail ?? name }, { restMs: 3000 });
-  return html`<${Loaded} from=${got}>${(book) => html`<${Book} book=${book} orders=${book.lifecycle !== "dead" && orders} />`}<//>`;
+  return html`<${Loaded} from=${got}>${(book) => html`
+    <${Book} book=${book} orders=${book.lifecycle !== "dead" && orders} />`}<//>`;
 }

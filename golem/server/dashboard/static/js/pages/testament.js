@@ -48,13 +48,19 @@ function Will({ will }) {
         <dl class="figures">
           <${Figure} label="Profit" note="after ${dollars(life.fees_usd)} of fees"><${Profit} usd=${life.pnl_usd} /><//>
           <${Figure} label="Round trips" note="${whole(life.wins)} with a gain">${whole(life.trades)}<//>
-          <${Figure} label="Credit spent" note="${dollars(life.real_cost_usd)} of it real">${dollars(life.credit_spent_usd)}<//>
+          <${Figure} label="Credit spent"
+            note="${dollars(life.real_cost_usd)} of it real">${dollars(life.credit_spent_usd)}<//>
           <${Figure} label="Lived">${count(life.ticks, "tick")}<//>
         </dl>
       </header>
       <div class="card stack testament">
-        <${Facts} rows=${[["In short", will.review], ["Positions", settlementText(will.settlement)], ["Verdict", will.anti_copying?.words]]} />
-        ${sections.map(([title, lines]) => lines.length > 0 && html`<section><h3>${title}</h3><${Points} lines=${lines} /></section>`)}
+        <${Facts} rows=${[
+          ["In short", will.review],
+          ["Positions", settlementText(will.settlement)],
+          ["Verdict", will.anti_copying?.words],
+        ]} />
+        ${sections.map(([title, lines]) => lines.length > 0 && html`
+          <section><h3>${title}</h3><${Points} lines=${lines} /></section>`)}
         <div class="soft small">
           ${silent.length > 0 && html`<p>Nothing to say under: ${silent.join("; ")}.</p>`}
           <p>Sealed with SHA-256 ${will.checksum}</p>

@@ -12,12 +12,16 @@ const ENDINGS_SHOWN = 5;
 function sizeText({ wanted_usd: wanted, after_rules_usd: ruled, allowed_usd: allowed }) {
   if (!wanted || allowed === null) return null;
   if (allowed === wanted) return `${dollars(wanted)}, as asked`;
-  return `${dollars(wanted)} asked${ruled !== null && ruled !== wanted ? `, ${dollars(ruled)} after rules` : ""}, ${dollars(allowed)} ordered`;
+  const afterRules = ruled !== null && ruled !== wanted ? `, ${dollars(ruled)} after rules` : "";
+  return `${dollars(wanted)} asked${afterRules}, ${dollars(allowed)} ordered`;
 }
 
 function ruleRow({ id, sentence, factor, standing }) {
   const effect = factor ? `${share(factor)} of the size` : "a veto";
-  return [STANDINGS[standing] ?? "Rule off", `${sentence} (${id}: ${standing === "acted" ? "" : "would have been "}${effect})`];
+  return [
+    STANDINGS[standing] ?? "Rule off",
+    `${sentence} (${id}: ${standing === "acted" ? "" : "would have been "}${effect})`,
+  ];
 }
 
 function moodText({ mood, mood_factor: factor, mood_acted: acted }) {
@@ -26,7 +30,10 @@ function moodText({ mood, mood_factor: factor, mood_acted: acted }) {
 }
 
 const reasonsOf = (deal) => [
-  [deal.by === "signal" ? "Signal" : "Forced by", deal.by === "signal" ? deal.signal : `${FORCES[deal.by]} (${deal.signal})`],
+  [
+    deal.by === "signal" ? "Signal" : "Forced by",
+    deal.by === "signal" ? deal.signal : `${FORCES[deal.by]} (${deal.signal})`,
+  ],
   ["Size", sizeText(deal)],
   ["Limit", deal.limit],
   ...deal.rules.map(ruleRow),
@@ -34,40 +41,57 @@ const reasonsOf = (deal) => [
   ["Noticed", deal.probes.join("; ")],
   ["Thinking", TIERS[deal.tier]],
   ["Thought", deal.thought],
-  ["Market", Object.entries(deal.features).map(([name, value]) => `${name}=${value.toFixed ? figure(value) : value}`).join(", ")],
+  [
+    "Market",
+    Object.entries(deal.features)
+      .map(([name, value]) => `${name}=${value.toFixed ? figure(value) : value}`)
+      .join(", "),
+  ],
   ...deal.similar.map((episode) => ["Earlier", episode]),
   ["Venue", deal.order_detail],
-  ...deal.endings.slice(0, ENDINGS_SHOWN).map((end) =>
-    ["Ended", `${when(end.time)} at ${figure(end.price)} (${end.reason}): ${signedDollars(end.pnl_usd)}`]),
+  ...deal.endings
+    .slice(0, ENDINGS_SHOWN)
+    .map((end) => [
+      "Ended",
+      `${when(end.time)} at ${figure(end.price)} (${end.reason}): ${signedDollars(end.pnl_usd)}`,
+    ]),
   ["Record", `${deal.order_id ?? deal.golem_id}, tick ${deal.tick}`],
 ];
 
 function Deal({ deal }) {
   const filled = deal.fill_price !== null;
-  const [verb, tone] = !filled ? [capital(deal.outcome), "warn"] : deal.side === "buy" ? ["Bought", "golem"] : ["Sold", "clay"];
+  const [verb, tone] = !filled
+    ? [capital(deal.outcome), "warn"]
+    : deal.side === "buy"
+      ? ["Bought", "golem"]
+      : ["Sold", "clay"];
+  const wish = deal.wanted_usd ? `A buy of ${dollars(deal.wanted_usd)}` : "";
   const hindrance = deal.rules.find((rule) => rule.standing === "acted")?.sentence ?? deal.limit;
   return html`
     <details class="deal">
       <summary>
         <time class="soft">${when(deal.time)}</time>
         <span><${Badge} tone=${tone}>${verb}<//></span>
-        <span class="size figure">
-          ${filled ? `${figure(deal.filled_size)} at ${figure(deal.fill_price)}` : deal.wanted_usd ? `A buy of ${dollars(deal.wanted_usd)}` : ""}
-        </span>
-        <span class="reason">${capital(deal.signal ?? "")} ${hindrance && html`<span class="soft">· ${hindrance}</span>`}</span>
-        <b class="result">${deal.endings.length > 0 && html`<${Profit} usd=${deal.endings.reduce((sum, end) => sum + end.pnl_usd, 0)} />`}</b>
+        <span class="size figure">${filled ? `${figure(deal.filled_size)} at ${figure(deal.fill_price)}` : wish}</span>
+        <span class="reason">${capital(deal.signal ?? "")} ${hindrance && html`
+          <span class="soft">· ${hindrance}</span>`}</span>
+        <b class="result">${deal.endings.length > 0 && html`
+          <${Profit} usd=${deal.endings.reduce((sum, end) => sum + end.pnl_usd, 0)} />`}</b>
       </summary>
       <${Facts} rows=${reasonsOf(deal)} />
     </details>`;
 }
 
 export const Trades = ({ name }) => html`
-  <${Card} title="Trades, and why" aside=${html`<span class="soft small">Open a row for all that went into it. A buy's result is what its sale brought, after fees.</span>`}>
-    <${Paged} route="/decisions" query=${{ golem_id: name }} noun="decision" empty=${html`<${Empty}>It has had no signal to act on.<//>`}>
+  <${Card} title="Trades, and why" aside=${html`
+    <span class="soft small">Open a row for all that went into it. A buy's result is what its sale brought, after fees.</span>`}>
+    <${Paged} route="/decisions" query=${{ golem_id: name }} noun="decision" empty=${html`
+      <${Empty}>It has had no signal to act on.<//>`}>
       ${(deals) => html`
         <div class="ruled">
           <div class="deal-head soft small" aria-hidden="true">
-            <span>Time</span><span>Did</span><span>Size and price</span><span>Why</span><span class="result">Result</span>
+            <span>Time</span><span>Did</span><span>Size and price</span><span>Why</span>
+              <span class="result">Result</span>
           </div>
           ${deals.map((deal) => html`<${Deal} key="${deal.golem_id} ${deal.tick} ${deal.order_id}" deal=${deal} />`)}
         </div>`}

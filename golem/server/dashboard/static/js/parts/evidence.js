@@ -4,7 +4,11 @@ import { html } from "../view.js";
 import { STATUSES } from "../words.js";
 import { Meter } from "./basics.js";
 
-const MARKS = [[1, "1"], [20, "20 validates"], [400, "400 proves"]];
+const MARKS = [
+  [1, "1"],
+  [20, "20 validates"],
+  [400, "400 proves"],
+];
 const [LEAST, MOST] = [0.1, 4000];
 const along = (value) => Math.log(Math.max(value, LEAST) / LEAST) / Math.log(MOST / LEAST);
 

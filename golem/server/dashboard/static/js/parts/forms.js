@@ -8,9 +8,12 @@ export function Field({ label, hint, options, rows, initial, ...rest }) {
   return html`
     <div class="field">
       <label for=${id}>${label}</label>
-      ${options
-        ? html`<select ...${common}>${options.map(option)}</select>`
-        : html`<${rows ? "textarea" : "input"} rows=${rows} defaultValue=${initial} autocomplete="off" ...${common} />`}
+      ${
+        options
+          ? html`<select ...${common}>${options.map(option)}</select>`
+          : html`<${rows ? "textarea" : "input"} rows=${rows} defaultValue=${initial}
+            autocomplete="off" ...${common} />`
+      }
       ${hint && html`<small id="${id}-hint">${hint}</small>`}
     </div>`;
 }
@@ -25,8 +28,10 @@ export function Form({ submit, children, ...rest }) {
 
 export const Choices = ({ label, among, chosen, choose }) => html`
   <div class="choices" role="group" aria-label=${label}>
-    ${among.map((each) => html`
-      <button type="button" aria-pressed=${each === chosen} onClick=${() => choose(each)}>${each}</button>`)}
+    ${among.map(
+      (each) => html`
+      <button type="button" aria-pressed=${each === chosen} onClick=${() => choose(each)}>${each}</button>`,
+    )}
   </div>`;
 
 /** The browser's own modal, which holds the focus, closes on Escape, and gives the focus back. */

@@ -3,7 +3,12 @@ import { share } from "../format.js";
 import { html } from "../view.js";
 import { Badge } from "./basics.js";
 
+function timing({ replay, progress, ended }) {
+  if (!replay) return "In real time";
+  return progress === null || ended ? "Replay" : `Replay, ${share(progress)} through`;
+}
+
 export const Labels = ({ golem }) => html`
   <${Badge}>Paper trading<//>
   ${golem.made_up && html`<${Badge} tone="warn">Made-up prices<//>`}
-  <${Badge}>${golem.replay ? `Replay${golem.progress === null || golem.ended ? "" : `, ${share(golem.progress)} through`}` : "Live prices"}<//>`;
+  <${Badge}>${timing(golem)}<//>`;

@@ -12,15 +12,21 @@ export function Paged({ route, query, noun, empty, children }) {
   const turn = (words, to) => html`
     <button class="small" disabled=${!to} onClick=${() => setCursors(to)}>${words}</button>`;
   return html`
-    <${Loaded} from=${page}>${({ items, cursor, total }) => !total ? empty : html`
+    <${Loaded} from=${page}>${({ items, cursor, total }) =>
+      !total
+        ? empty
+        : html`
       ${children(items)}
       <div class="spread">
         <span class="soft small">${count(total, noun)}</span>
-        ${(cursor || cursors.length > 0) && html`
+        ${
+          (cursor || cursors.length > 0) &&
+          html`
           <div class="row">
             ${turn("Previous", cursors.length > 0 && cursors.slice(0, -1))}
             ${turn("Next", cursor && [...cursors, cursor])}
-          </div>`}
+          </div>`
+        }
       </div>`}
     <//>`;
 }

@@ -28,16 +28,22 @@ function Switches({ name, stored }) {
       (refusal) => put(values[key], { error: refusal }),
     );
   }
-  const setThreshold = ({ target }) => target.reportValidity() && change("clade_sharing_threshold", target.value ? Number(target.value) : null);
+  const setThreshold = ({ target }) =>
+    target.reportValidity() && change("clade_sharing_threshold", target.value ? Number(target.value) : null);
   return html`
     <div class="halves">
-      ${SWITCHES.map(([key, words, hint]) => html`
+      ${SWITCHES.map(
+        ([key, words, hint]) => html`
         <label class="tick">
-          <input type="checkbox" checked=${values[key]} disabled=${!mayCommand()} onChange=${(event) => change(key, event.target.checked)} />
+          <input type="checkbox" checked=${values[key]} disabled=${!mayCommand()}
+            onChange=${(event) => change(key, event.target.checked)} />
           <span>${words}${hint && html`<small>${hint}</small>`}</span>
-        </label>`)}
-      <${Field} label="Confidence needed to share an insight" type="number" min="0" max="1" step="any" disabled=${!mayCommand()}
-        initial=${stored.clade_sharing_threshold} placeholder="From 0.6, moving with its vitality" onChange=${setThreshold} />
+        </label>`,
+      )}
+      <${Field} label="Confidence needed to share an insight" type="number" min="0" max="1" step="any"
+        disabled=${!mayCommand()}
+        initial=${stored.clade_sharing_threshold} placeholder="From 0.6, moving with its vitality"
+          onChange=${setThreshold} />
     </div>
     <${Failure} error=${error} />
     <p class="small gain" role="status">${saved && "Saved."}</p>`;
@@ -49,13 +55,19 @@ export function Privacy() {
   const [picked, pick] = useState(null);
   const name = picked ?? names[0];
   const privacy = useRoute(name && "/privacy", { golem_id: name }, ONCE);
-  const aside = name && html`
-    <select aria-label="Lineage" onChange=${(event) => pick(event.target.value)}>${names.map((each) => html`<option>${each}</option>`)}</select>`;
+  const aside =
+    name &&
+    html`
+    <select aria-label="Lineage" onChange=${(event) => pick(event.target.value)}>${names.map((each) => html`
+      <option>${each}</option>`)}</select>`;
   return html`
     <${Card} title="Privacy" aside=${aside}>
       <p class="soft">What someone who reaches this server without a token may see. Positions, memory and playbook are never public.</p>
-      ${fleet.data && !name
-        ? html`<p>Each lineage has its own settings, and there is none yet.</p>`
-        : html`<${Loaded} from=${name ? privacy : fleet}>${(stored) => html`<${Switches} key=${name} name=${name} stored=${stored} />`}<//>`}
+      ${
+        fleet.data && !name
+          ? html`<p>Each lineage has its own settings, and there is none yet.</p>`
+          : html`<${Loaded} from=${name ? privacy : fleet}>${(stored) => html`
+            <${Switches} key=${name} name=${name} stored=${stored} />`}<//>`
+      }
     <//>`;
 }

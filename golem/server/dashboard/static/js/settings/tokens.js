@@ -18,15 +18,19 @@ export function Tokens() {
         <input class="grow" name="label" aria-label="Who it is for" placeholder="Who it is for" autocomplete="off" />
         <button>Make a token</button>
       <//>
-      ${made && html`<${Notice} tone="gain">Copy it now. It is not shown again.<code class="secret">${made.token}</code><//>`}
+      ${made && html`
+        <${Notice} tone="gain">Copy it now. It is not shown again.<code class="secret">${made.token}</code><//>`}
       <${Failure} error=${error} />
       <${Paged} route="/tokens" noun="token">${(tokens) => html`
         <ul class="ruled">
-          ${tokens.map((token) => html`
+          ${tokens.map(
+            (token) => html`
             <li class="spread" key=${token.id}>
               <span>${token.label || token.id} <span class="soft small">made ${when(token.created_at)}</span></span>
-              <button class="small danger" aria-label="Revoke ${token.label || token.id}" onClick=${() => revoke(token)}>Revoke</button>
-            </li>`)}
+              <button class="small danger" aria-label="Revoke ${token.label || token.id}"
+                onClick=${() => revoke(token)}>Revoke</button>
+            </li>`,
+          )}
         </ul>`}
       <//>
     <//>`;
