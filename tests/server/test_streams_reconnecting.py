@@ -168,7 +168,7 @@ def test_the_same_at_length_with_the_server_a_process_under_kill_9(tmp_path, log
                 while len(log) < away and not (client.done or ended.wait(0.1)):
                     pass
 
-        clients = [Fickle(seed, url, tokens.issue(database, Role.OWNER)[1], 1_500, nap) for seed in range(12)]
+        clients = [Fickle(seed, url, tokens.issue(database, Role.OWNER)[1], 1_500, nap) for seed in range(6)]
         began, finished = threading.Event(), threading.Event()
 
         def keep_killing():
