@@ -13,6 +13,7 @@ from golem.lab.report import report_html
 from golem.lab.report.stored import stored_history
 from golem.markets.live import LiveMarket
 from golem.markets.synthetic import SyntheticFeed
+from golem.store import tables
 from golem.store.database import Database
 from golem.store.paper_wallets import SqlWallets
 from golem.store.schema import bring_up_to_date
@@ -109,10 +110,14 @@ def test_a_live_lineage_is_drawn_with_or_without_its_feed(store, tmp_path):
     runner = Runner(store, wiring=lambda *life: wire(*life[:3], market, SqlWallets(store), *life[3:]))
     live(runner, store, lambda state: state.estate.now_s >= START_S + 1200, lambda: now.append(now[-1] + 15))
 
+    seen = stored_history(store, "alice")
+    with store.write() as connection:  # as for a lineage from before live candles were stored
+        connection.execute(tables.live_candles.delete())
     history = stored_history(store, "alice")
+    assert seen.candles == history.candles[1:]  # with no warm-up, it was never given the first
     fetched, recorded = page_of(history), page_of(replace(history, candles=()))
     assert len(fetched.lines["close"]) > 20 > len(recorded.lines["close"]) > 2
-    for page in (fetched, recorded):
+    for page in (page_of(seen), fetched, recorded):
         assert page.lines["equity"][-1] == round(history.result.final_equity, 2) != 10_000
         assert "without a mind is not drawn" in page.text
         assert 'market = "synthetic:live"' in page.by_id["manifest"]
