@@ -53,7 +53,7 @@ async def style() -> Response:
 
 
 def _page(document: Schema) -> str:
-    sections, failures = defaultdict(list), {}
+    sections, failures = defaultdict[str, list[str]](list), dict[str, str]()
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             sections[operation.get("tags", ["Other"])[0]].append(_operation(method, path, operation))
