@@ -98,6 +98,7 @@ def test_markup_and_formulas_stay_text_and_destroying_needs_the_name(home, owner
     owner.press("New Golem", "link")
     owner.press("From a prompt")
     owner.fill("What should it do?", "buy $50 of ETH every Monday")
+    page.get_by_label("Market").select_option("synthetic")
     owner.fill("Name", HOSTILE)
     owner.press("See the plan")
     expect(page.get_by_role("alert")).to_contain_text("<script>alert(1)</script>")

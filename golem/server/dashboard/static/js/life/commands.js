@@ -3,9 +3,10 @@ import { call, pathOf, requestId } from "../api.js";
 import { ONCE, noteChange, useAction, useRoute } from "../loading.js";
 import { Failure } from "../parts/basics.js";
 import { Dialog, Field, Form } from "../parts/forms.js";
-import { html, useRef, useState } from "../view.js";
+import { html, useEffect, useRef, useState } from "../view.js";
 
 const STEERS = ["risk 0.5", "stop buying", "resume buying", "sell everything"];
+const SHOWN_MS = 15_000; // of an acceptance, which the news keeps. Anything else stays until it is dismissed
 const OUTCOMES = {
   sending: ["Sending…", ""],
   accepted: ["Accepted", "gain"],
@@ -42,6 +43,10 @@ export function Answer({ orders: { name, last, dismiss } }) {
     { restMs: 1000 },
   );
   if (data && data.status !== "queued") settle(data);
+  useEffect(() => {
+    const timer = answer?.status === "accepted" && setTimeout(dismiss, SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [answer]);
   const [words, tone] = OUTCOMES[answer?.status] ?? [];
   return html`
     <div class="answer" role="status" aria-label="The Golem's answer">

@@ -110,7 +110,7 @@ function Founding({ offer: { templates, markets, example_prompts: examples } }) 
     propose({ wish, id: requestId(), plan: await call("POST", "/golems/preview", wish, DRAFTING_MS) });
   }
   const places = [
-    ["", prompted ? "As the prompt says" : "The usual: made-up prices"],
+    ["", "The usual: made-up prices"],
     ...markets.map(({ id, title }) => [id, title]),
   ];
   return html`

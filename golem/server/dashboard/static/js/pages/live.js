@@ -8,8 +8,8 @@ import { useRoute } from "../loading.js";
 import { Loaded } from "../parts/basics.js";
 import { html } from "../view.js";
 
-export function Live({ name, golem }) {
-  const state = useRoute("/state", { golem_id: name }, { restMs: 1500 });
+export function Live({ golem }) {
+  const state = useRoute("/state", { golem_id: golem.golem_id }, { restMs: 1500, keep: true });
   return html`
     <${Loaded} from=${state}>${(snapshot) => html`
       <div class="columns woven">
