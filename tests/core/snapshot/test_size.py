@@ -1,6 +1,7 @@
 """A snapshot stays under 50 KB."""
 
 import json
+import time
 from contextlib import closing
 
 import pytest
@@ -56,7 +57,7 @@ def test_a_snapshot_stays_under_50_kb_through_100_000_ticks_with_the_mind_on(tmp
     with closing(Database(sqlite_url(tmp_path / "golem.db"))) as database:
         bring_up_to_date(database)
         found(database, make_plan(fields, ("fast=3", "slow=8", "fee_bps=0", "slippage_bps=0")), 0)
-        runner, step, sizes = Runner(database), Step.READ_INBOX, {0: 0}
+        runner, step, sizes = Runner(database, monotonic=time.process_time), Step.READ_INBOX, {0: 0}
         while max(sizes) < 100_000:
             step = runner.run("old-g0", step).next_step
             snapshot = inspection.status(database, "old").snapshot
