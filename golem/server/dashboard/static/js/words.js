@@ -16,6 +16,7 @@ export const LIFECYCLES = {
   paused: ["Paused", "warn"],
   terminal: ["Dying", "loss"],
   dead: ["Dead", ""],
+  unattended: ["No worker is running", "warn"],
 };
 
 export const MORTALITY = {

@@ -31,7 +31,8 @@ function Ring({ radius, part, tone }) {
     </g>`;
 }
 
-function TimeLeft({ snapshot: { vitality, death } }) {
+function TimeLeft({ snapshot: { vitality, death, lifecycle } }) {
+  if (lifecycle === "provisioning") return html`<p class="time-left"><b>Not born yet</b></p>`;
   const hours = vitality.projected_life_hours;
   const [lead, rest] = death.cause
     ? [

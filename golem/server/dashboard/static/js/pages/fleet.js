@@ -1,8 +1,8 @@
 // Every lineage at a glance.
 import { link } from "../address.js";
 import { capital, dollars, duration, figure, share } from "../format.js";
-import { Card, Empty, Figure, Lifecycle, Meter, Notice, Return } from "../parts/basics.js";
-import { Labels } from "../parts/labels.js";
+import { Card, Empty, Figure, Meter, Notice, Return } from "../parts/basics.js";
+import { Labels, State } from "../parts/labels.js";
 import { Paged } from "../parts/paged.js";
 import { mayCommand } from "../session.js";
 import { html } from "../view.js";
@@ -38,7 +38,7 @@ function Tile({ golem }) {
   return html`
     <a class="card stack ${golem.ended ? "ended" : ""}" href=${link("golem", golem.name)}>
       <div>
-        <div class="spread"><h2>${golem.name}</h2><${Lifecycle} stage=${golem.lifecycle} /></div>
+        <div class="spread"><h2>${golem.name}</h2><${State} golem=${golem} /></div>
         <p class="soft small">${golem.strategy} on ${golem.asset} · generation ${golem.generation}</p>
       </div>
       <dl class="figures">

@@ -4,8 +4,8 @@ import { when, whole } from "../format.js";
 import { Answer, Commands, useOrders } from "../life/commands.js";
 import { Thanatopsis } from "../life/thanatopsis.js";
 import { useRoute } from "../loading.js";
-import { Empty, Lifecycle, Loaded, Notice } from "../parts/basics.js";
-import { Labels } from "../parts/labels.js";
+import { Empty, Loaded, Notice } from "../parts/basics.js";
+import { Labels, State } from "../parts/labels.js";
 import { mayCommand } from "../session.js";
 import { useStream } from "../stream.js";
 import { html, useState } from "../view.js";
@@ -53,7 +53,7 @@ function Frame({ golem, name, tab, detail }) {
   return html`
     <div class="heading">
       <div class="stack tight">
-        <div class="row titled"><h1>${golem.name}</h1><${Lifecycle} stage=${golem.lifecycle} />
+        <div class="row titled"><h1>${golem.name}</h1><${State} golem=${golem} />
           <${Labels} golem=${golem} /></div>
         <p class="soft small">
           ${`Generation ${golem.generation} · ${golem.strategy} on ${golem.asset}`}
