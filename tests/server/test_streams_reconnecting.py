@@ -13,6 +13,7 @@ import pytest
 from websockets.exceptions import WebSocketException
 
 from golem.assembly.planning import make_plan
+from golem.assembly.runner import Runner
 from golem.control import tokens
 from golem.control.home import open_database
 from golem.control.tokens import Role
@@ -62,6 +63,11 @@ class Fickle:
             self.cursor = f"{frame['golem_id']}:{sequence}"
             self.began.set()
         return frame["type"] == "stream.dead" and frame["payload"]["successor_id"] is None
+
+    def behind(self, log):
+        golem_id, _, sequence = self.cursor.partition(":")
+        later = (count for count, each in enumerate(reversed(log)) if each[:2] == (golem_id, int(sequence)))
+        return next(later)
 
     def check(self, log):
         """Returns how often it was told to take a new snapshot, which is the only way to skip an event."""
@@ -134,13 +140,9 @@ def test_clients_that_drop_at_random_through_restarts_miss_nothing_or_are_told(t
                 if not going:
                     break
                 # The steady are let catch up, so that they have no excuse.
-                wait_for(lambda: all(len(log) - position(each) <= 80 for each in steady), "the clients", 0.005)
+                wait_for(lambda: all(each.behind(log) <= 80 for each in steady), "the clients", 0.005)
             absent.most_frames = 60
             ended.set()
-
-        def position(client):
-            golem_id, _, sequence = client.cursor.partition(":")
-            return [each[:2] for each in log].index((golem_id, int(sequence)))
 
         try:
             attend([*steady, absent], live)
@@ -179,7 +181,9 @@ def test_the_same_at_length_with_the_server_a_process_under_kill_9(tmp_path, log
 
         def live():
             began.set()
-            alice.finish()
+            alice.runner = Runner(database)  # by the real clock, so that a step is a batch of ticks
+            while alice.step():
+                wait_for(lambda: all(each.behind(log) <= 5_000 for each in clients[1:]), "the clients")
             ended.set()
 
         with ThreadPoolExecutor(1) as thread:
@@ -191,4 +195,4 @@ def test_the_same_at_length_with_the_server_a_process_under_kill_9(tmp_path, log
             killing.result()
     resets = [client.check(log) for client in clients]
     print(f"{len(log)} events, {sum(kills)} kills, {sum(c.connections for c in clients)} connections, resets {resets}")
-    assert len(log) > 20_000 and sum(kills) >= 2 and 0 in resets
+    assert len(log) > 20_000 and sum(kills) >= 2 and resets[1:] == [0] * 5
