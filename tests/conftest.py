@@ -54,6 +54,7 @@ LONGEST_FIRST = (
     "tests/lab/test_simulator",
     "tests/cli/test_run",
     "tests/worker/",
+    "tests/server/test_dashboard.py",
 )
 
 
