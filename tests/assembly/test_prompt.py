@@ -182,6 +182,18 @@ def test_other_settings_beat_the_prompt_and_the_draft_says_so():
     assert make_plan(tomllib.loads(proposal.toml)).charter == proposal.plan.charter
 
 
+def test_a_caution_names_no_flag_since_the_dashboard_shows_it_too():
+    (caution,) = proposed(MONDAYS, **BRIEF).cautions
+    assert "coinbase:ETH-USD" in caution and "--" not in caution
+
+
+@pytest.mark.parametrize(("step_s", "warned"), [(3_600, False), (86_400, True)])
+def test_the_draft_says_that_daily_candles_leave_a_daily_loss_limit_no_buy_to_stop(tmp_path, step_s, warned):
+    data = candle_file(tmp_path, [100] * 9, candle_s=step_s)
+    cautions = proposed("EMA 2/3 cross, daily loss 5%", data=data).cautions
+    assert any("daily loss limit" in each for each in cautions) is warned
+
+
 def test_a_plain_run_promises_no_stop():
     proposal = proposed(f"{MONDAYS}, stop at -15%", plain=True, **BRIEF)
     assert "15%" not in "".join(proposal.words)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from golem.assembly.manifest import Manifest
-from golem.core.calendar import HOUR_S, timeframe_text
+from golem.core.calendar import DAY_S, HOUR_S, timeframe_text
 from golem.core.charter import Charter, MarketChoice
 from golem.core.money import dollars
 from golem.strategies.templates.dca import period_s
@@ -15,6 +15,8 @@ def cautions(charter: Charter, manifest: Manifest, asked: Mapping[str, Any], ass
     values, candles = charter.strategy.values, charter.market.candles
     if charter.plain:
         found.append("This is a plain run, so no stop, take-profit or limit applies.")
+    elif asked["limits"].get("daily_loss_pct") and charter.market.is_replay and charter.market.candle_s >= DAY_S:
+        found.append("These candles show a day's loss only once the day is over, so the daily loss limit stops no buy.")
     if charter.strategy.name == "dca":
         found += _off_schedule(charter)
     if candles and int(values.get("slow", 0)) >= candles:
@@ -25,7 +27,7 @@ def cautions(charter: Charter, manifest: Manifest, asked: Mapping[str, Any], ass
 def _other_asset(market: MarketChoice, asset: str | None) -> Iterator[str]:
     if asset is None:
         return
-    way_out = f"For {asset}, give --data with its candles, or --market coinbase:{asset}-USD to run live."
+    way_out = f"For {asset}, choose a market with its candles, such as the live coinbase:{asset}-USD."
     if market.kind.startswith("synthetic"):
         yield f"You named {asset}, but this market's prices are made up. {way_out}"
     elif market.asset == "COIN":

@@ -46,7 +46,7 @@ class Draft:
         if candle_s and self.candle_s not in (None, candle_s):
             raise BadInput(
                 f"The prompt asks for {timeframe_text(self.candle_s or 0)} candles, but the market's are "
-                f"{timeframe_text(candle_s)}. Give --data with such candles, or leave that out."
+                f"{timeframe_text(candle_s)}. Choose a market with such candles, or leave that out."
             )
         if candle_s and self.average_unit_s:
             for name in ("fast", "slow"):

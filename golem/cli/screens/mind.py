@@ -38,12 +38,6 @@ def mind_rows(snapshot: Snapshot) -> list[tuple[str, str]]:
     return [(label, text) for label, text in rows if text]
 
 
-def model_alarm(snapshot: Snapshot) -> list[str]:
-    if (model := snapshot.cognition.model) is None or not model.trouble:
-        return []
-    return [f"The offline reasoner has taken over from the language model: {model.trouble.rstrip('.')}."]
-
-
 def _rules(snapshot: Snapshot, rules: Rules) -> str:
     guards = f" ({rules.guards} as an unproven guard)" if rules.guards == 1 else f" ({rules.guards} as unproven guards)"
     parts = [f"{rules.acting} acting{guards if rules.guards else ''}", f"{rules.on_trial} on trial"]

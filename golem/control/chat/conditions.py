@@ -8,6 +8,7 @@ from golem.control.chat.news import Mark
 from golem.control.chat.rules import Alert
 from golem.control.vigil import SILENCE_S
 from golem.core.calendar import DAY_S, HOUR_S, duration_text
+from golem.core.mind.consultation import PATIENCE_S
 from golem.core.money import dollars, to_usd
 from golem.core.mortality.billing import projected_life_hours
 from golem.core.payloads import Stage
@@ -70,6 +71,9 @@ def _silence(sight: Sight) -> Condition:
     if state.stage is Stage.ACTIVE and not sight.lineage.charter.market.is_replay:
         quiet_s = sight.now - max(state.heartbeat.last_tick_s or 0, state.stage_since_s)
         allowed_s, words = MISSED_TICKS * state.heartbeat.interval_s, "It has not ticked for {}."
+        has_just_committed = abs(sight.now - sight.golem.committed_at) < state.heartbeat.interval_s
+        if state.mind.counsel.review_due or has_just_committed:  # a review holds the tick back for two questions
+            allowed_s += 2 * PATIENCE_S
     cause = sight.golem.trouble or "Is the worker running? golem doctor will tell."
     silent = quiet_s > allowed_s
     told = f"{words.format(duration_text(quiet_s))} {cause}"

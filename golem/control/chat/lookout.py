@@ -1,6 +1,7 @@
 """Watching the Golems from outside their ticks, and filling the outbox with the alerts that are due."""
 
 import logging
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Final
@@ -31,6 +32,7 @@ EVENTS_AT_ONCE: Final = 5_000
 CURSOR_SLACK: Final = 500  # events with no alert among them, that are not worth a write
 _MARK: Final = "chat.lookout"
 _WATCH: Final = "chat.watch"
+_UNREADABLE: Final = "unreadable"
 _HEADS: Final = select(*tables.lineages.c["name", "ended", "newest_id"], tables.golems.c.version).join(
     tables.golems, tables.golems.c.id == tables.lineages.c.newest_id
 )
@@ -87,6 +89,7 @@ class Lookout:
                     pass
             except ValueError as failure:  # one damaged record must not silence the other lineages
                 log.error("No alerts for %s: a stored record cannot be read: %s", head.name, failure)
+                self._tell_unreadable(head.name, head.newest_id, now)
             self._seen[head.name] = tuple(head), now
         self._send_digests(now, closing)
 
@@ -119,7 +122,9 @@ class Lookout:
             golem = lineages.golem(connection, newest_id)
             stored = bookmarks.find(connection, _MARK, name, Mark)
             mark = deepcopy(stored) or _first_mark(lineage, golem, since, now)
-            alerts = [*_greeting(mark, lineage, golem), *_read_events(connection, mark, name, golem, now)]
+            mark.raised = [key for key in mark.raised if key != _UNREADABLE]
+            weighed = _read_events(connection, mark, name, golem, now)
+            alerts = [*_greeting(mark, lineage, golem), *filter(None, weighed)]
             lost = lineage.charter.joins_clade and links.find(connection, name).failures > 0
         caught_up = (mark.generation, mark.after) == (golem.state.identity.generation, golem.state.seq)
         if caught_up:
@@ -129,22 +134,34 @@ class Lookout:
                 mark.day = int(now // DAY_S)
                 alerts.append(Alert("daily", newest_id, reports.summary(database, name), routine=True))
         idle = stored and replace(stored, after=mark.after) == mark and abs(mark.after - stored.after) < CURSOR_SLACK
-        if alerts or not idle:
-            return self._commit(lineage, stored, mark, alerts, now) and caught_up
+        if alerts or weighed or not idle:  # an event that was passed over must not be weighed again later
+            return self._commit(name, lineage.charter.market.is_replay, stored, mark, alerts, now) and caught_up
         return caught_up
 
-    def _commit(self, lineage: Lineage, stored: Mark | None, mark: Mark, alerts: list[Alert], now: float) -> bool:
+    def _tell_unreadable(self, name: str, golem_id: str, now: float) -> None:
+        """Its worker cannot read it either, and no other alert would come."""
+        with suppress(ValueError):  # the bookmark may be what is damaged, and the log has that
+            with self._database.read() as connection:
+                stored = bookmarks.find(connection, _MARK, name, Mark)
+            if stored and _UNREADABLE not in stored.raised:
+                words = "Its stored records cannot be read, so its stops may not be watched. Run golem doctor."
+                mark = replace(stored, raised=[*stored.raised, _UNREADABLE])
+                self._commit(name, False, stored, mark, [Alert("fault", golem_id, words)], now)
+
+    def _commit(
+        self, name: str, is_replay: bool, stored: Mark | None, mark: Mark, alerts: list[Alert], now: float
+    ) -> bool:
         database = self._database
         with database.write() as connection, chat_marks.amend(database, connection, _WATCH, "", Watch):
-            if bookmarks.find(connection, _MARK, lineage.name, Mark) != stored:
+            if bookmarks.find(connection, _MARK, name, Mark) != stored:
                 return False
-            bookmarks.keep(database, connection, _MARK, lineage.name, mark)
+            bookmarks.keep(database, connection, _MARK, name, mark)
             for recipient in self._recipients(connection, locked=True):
                 if wanted := [
                     each for each in alerts if rules.is_wanted(each.rule, recipient.muted, recipient.opted_in)
                 ]:
                     with chat_marks.amend(database, connection, PACE, recipient.key, Pace) as pace:
-                        messages = pace.admit(lineage.name, lineage.charter.market.is_replay, wanted, now)
+                        messages = pace.admit(name, is_replay, wanted, now)
                     self._post(connection, recipient, messages, now)
         return True
 
@@ -185,8 +202,8 @@ def _greeting(mark: Mark, lineage: Lineage, golem: StoredGolem) -> list[Alert]:
     return [Alert("first_tick", golem_id_of(lineage.name, 0), words, routine=True)]
 
 
-def _read_events(connection: Connection, mark: Mark, name: str, newest: StoredGolem, now: float) -> list[Alert]:
-    """One stretch of one Golem's events. The mark moves to its end, or on to the successor."""
+def _read_events(connection: Connection, mark: Mark, name: str, newest: StoredGolem, now: float) -> list[Alert | None]:
+    """An alert or None for each event weighed in one stretch. The mark moves to its end, or on to the successor."""
     generation = newest.state.identity.generation
     if mark.generation > generation:  # a restore has taken the lineage back
         mark.generation, mark.after = generation, newest.state.seq
@@ -197,8 +214,12 @@ def _read_events(connection: Connection, mark: Mark, name: str, newest: StoredGo
         events.golem_id == golem_id, events.sequence.between(mark.after + 1, until), events.type.in_(news.TYPES)
     )
     rows = connection.execute(stretch.order_by(events.sequence)).all()
-    found = [decode(CATALOGUE[row.type], row.payload) for row in rows]
-    alerts = [alert for event in found if (alert := news.alert_of(mark, golem_id, event, now))]
+    alerts: list[Alert | None] = []
+    for row in rows:
+        try:
+            alerts.append(news.alert_of(mark, golem_id, decode(CATALOGUE[row.type], row.payload), now))
+        except ValueError:  # left to rise, it would hold back every later alert
+            alerts.append(Alert("fault", golem_id, f"Its event {row.sequence} ({row.type}) cannot be read."))
     mark.after = until
     if until == last and mark.generation < generation:
         mark.generation, mark.after = mark.generation + 1, 0

@@ -34,13 +34,17 @@ class Pace:
         for alert in alerts:
             kind = ("urgent" if alert.severity == "urgent" else "usual") + (" replay" if is_replay else "")
             lane, text = self.lanes.setdefault(kind, Lane()), f"{alert.golem_id}: {_short(alert.words, WORDS_CHARS)}"
+            key, line = f"{name} {alert.rule}", _short(text, _LINE_CHARS)
+            for other in self.lanes.values():  # an alarm and its all-clear take different lanes
+                if key in other.latest:
+                    other.latest[key] = line
             if alert.last or (not lane.held and _take(kind, lane, now)):
                 messages += self.digests(now, at_once=True) if alert.last else []
                 messages.append(Message(new_id(), alert.rule, alert.severity, text, name, alert.golem_id))
                 continue
             lane.held += 1
-            lane.latest.pop(key := f"{name} {alert.rule}", None)
-            lane.latest[key] = _short(text, _LINE_CHARS)
+            lane.latest.pop(key, None)
+            lane.latest[key] = line
             if len(lane.latest) > DIGEST_LINES:
                 del lane.latest[next(iter(lane.latest))]
         return messages

@@ -14,7 +14,7 @@ from golem.core.mortality.vitality import CONDUCT
 from golem.core.state import Estate
 from golem.core.trading import execution, exits, signals
 from golem.core.trading.book import Exit
-from golem.core.trading.cage.breakers import check_losses
+from golem.core.trading.cage.breakers import check_closing_day, check_losses
 from golem.core.transitions import begin_dying, is_strict
 
 PULSE_S: Final = 15
@@ -51,6 +51,8 @@ def watch(life: Life) -> Observation | None:
     if estate.price:
         performance.mark(book, estate.price)
     if now_s // HOUR_S > performance.hour:
+        if not life.charter.plain:
+            check_closing_day(life)
         performance.close_hours(now_s, book, life.windows)
     if not life.charter.plain:
         check_losses(life)

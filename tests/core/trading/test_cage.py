@@ -91,6 +91,16 @@ def test_breakers_trip_at_10_percent_in_a_day_and_13_from_the_24_hour_peak(tmp_p
     assert [rule for rule in ("daily_loss", "drawdown") if alerts(world, rule)] == tripped
 
 
+@pytest.mark.parametrize(("falls_at", "told"), [(22, "no entries until 00:00 UTC"), (23, "the day that has ended")])
+def test_a_days_loss_is_told_once_even_from_its_last_candle_and_bars_no_buy_of_the_next(tmp_path, falls_at, told):
+    prices, script = [100] * falls_at + [89] * (27 - falls_at), {0: Buy(usd=9_900), 23: Buy(usd=50)}
+    world = scripted(tmp_path, prices, script, settings=[HOLD_ON]).run_to_end()
+    (alert,) = [each for each in world.events("owner.alert") if each.rule == "daily_loss"]
+    assert told in alert.message
+    assert world.state.estate.record.violated_at_s is not None
+    assert [hour for hour, _ in buys(world)] == [1, 24]
+
+
 def test_the_lineage_loss_limit_sells_everything_and_waits_for_the_owner(tmp_path):
     settings = [HOLD_ON, *NO_BREAKERS, "lineage_loss_pct=0.5"]
     world = steps(scripted(tmp_path, [100, 100, 51] + [49] * 8, {0: Buy(), 7: Buy()}, settings=settings), 3)

@@ -118,6 +118,18 @@ def test_a_dead_worker_is_told_once_and_again_after_it_has_come_back(tmp_path, p
     assert post.rules(alice.now_s + 1_000) == ["silence"]
 
 
+def test_a_golem_that_waits_for_its_models_review_is_not_taken_for_silent(post, alice):
+    rewrite(alice, lambda state: setattr(state.mind.counsel, "review_due", True))
+    heart = alice.state.heartbeat
+    due = heart.last_tick_s + 3 * heart.interval_s
+    assert post.rules(due + 100) == []
+    rewrite(alice, lambda state: setattr(state.mind.counsel, "review_due", False))
+    with post.database.write() as connection:  # the review is saved, and the tick is on its way
+        connection.execute(update(tables.golems), {"committed_at": due + 100})
+    assert post.rules(due + 101) == []
+    assert post.rules(due + 121) == ["silence"]
+
+
 def test_a_paused_golem_is_silent_only_when_its_stops_go_unwatched(post, alice):
     alice.post("pause")
     alice.restart().run_until(lambda stored: stored.state.stage is Stage.PAUSED)
@@ -240,4 +252,31 @@ def test_a_damaged_lineage_silences_no_other(post, alice, caplog):
         connection.execute(
             update(tables.golems).where(tables.golems.c.id == "alice-g0"), {"state": "{}", "version": 999}
         )
-    assert post.at(bob.now_s)[0].golem_id == "bob-g0" and "No alerts for alice" in caplog.text
+    told = post.at(bob.now_s)
+    assert [each.rule for each in told if each.name == "alice"] == ["fault"] and "alice" in caplog.text
+    assert "first_tick" in [each.rule for each in told if each.name == "bob"]
+    assert post.at(bob.now_s + 11) == []
+
+
+def test_a_damaged_event_holds_back_no_alert_behind_it(post, alice):
+    rewrite(alice, events=[trading.StopHit("ETH", "stop", 90, 0.1), living.DeathImminent(0.1, "economic", 5)])
+    with post.database.write() as connection:
+        connection.execute(update(tables.events).where(tables.events.c.type == trading.StopHit.type), {"payload": "{}"})
+    assert post.rules(alice.now_s) == ["fault", "death"]
+
+
+def test_a_regime_change_that_was_passed_over_is_not_told_an_hour_later(post, alice):
+    rewrite(alice, events=[living.RegimeChanged("calm", "volatile")])
+    assert post.rules(alice.now_s) == ["regime"]
+    rewrite(alice, events=[living.RegimeChanged("volatile", "calm"), living.RegimeChanged("calm", "volatile")])
+    assert post.rules(alice.now_s + 1) == []
+    assert "regime" not in post.rules(alice.now_s + HOUR_S)
+
+
+def test_a_digest_never_gives_an_all_clear_that_a_newer_alarm_has_overtaken():
+    pace = Pace()
+    pace.admit("a", False, [Alert("trades", "a-g0", "Bought.", routine=True)] * 10, 0)
+    feed = [Alert("feed", "a-g0", "Fresh again.", routine=True), Alert("feed", "a-g0", "Late.")]
+    assert [each.text for each in pace.admit("a", False, feed, 0)] == ["a-g0: Late."]
+    (digest,) = pace.digests(60, at_once=False)
+    assert digest.text.endswith("a-g0: Late.")

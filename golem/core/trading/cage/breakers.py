@@ -1,6 +1,6 @@
 """The cage's loss limits, which trip by themselves, and the owner's changes to any limit."""
 
-from golem.core.calendar import DAY_S, duration_text
+from golem.core.calendar import DAY_S, HOUR_S, duration_text
 from golem.core.life import Life
 from golem.core.payloads import Stage
 from golem.core.reputation.earning import note_violation
@@ -30,6 +30,18 @@ def check_losses(life: Life) -> None:
     fall = limits.lineage_loss_pct
     if fall is not None:
         _check_lineage_loss(life, fall)
+
+
+def check_closing_day(life: Life) -> None:
+    """A loss first seen at midnight, as any is on daily candles, has no buy left to bar. It is a breach even so."""
+    estate = life.state.estate
+    cage, performance = estate.cage, estate.performance
+    day, fall = performance.hour * HOUR_S // DAY_S, cage.limits.daily_loss_pct
+    if fall is None or estate.now_s // DAY_S != day + 1 or cage.daily_loss_until_s > day * DAY_S:
+        return
+    if performance.growth <= performance.day_open * (1 - fall):
+        life.alert("daily_loss", f"Capital lost {fall:.0%} or more in the day that has ended. Entries go on.")
+        note_violation(life)
 
 
 def _check_lineage_loss(life: Life, fall: float) -> None:
