@@ -104,12 +104,24 @@ def retune(
         repeated = request_id and inbox.kind_of(connection, lineage.name, request_id)
         settled = not (repeated or lineage.ended or inbox.waiting(connection, lineage.name))
     # A form sends back every value, and some of them can be set only at the founding.
-    changed = {key: value for key, value in values.items() if not settled or current.get(key) != value}
-    argument, choice = json.dumps(changed or dict(values), ensure_ascii=False), lineage.charter.strategy
+    choice = lineage.charter.strategy
+    asked = {
+        key: value for key, value in values.items() if current.get(key) != value or _is_tunable(lineage, key, value)
+    }
+    changed = {key: value for key, value in asked.items() if not settled or current.get(key) != value}
+    argument = json.dumps(changed or asked or dict(values), ensure_ascii=False)
     if settled and not choice.sources and (template := TEMPLATES.get(choice.name)):
         wanted = current | parse_parameters(argument, choice.parameters)
         Candidate(choice.name, template.kind, template, {}).rehearse(wanted, lineage.charter.market.candle_s)
     return give(settings, database, name, CommandKind.RETUNE, argument, request_id)
+
+
+def _is_tunable(lineage: Lineage, name: str, value: Value) -> bool:
+    try:
+        parse_parameters(json.dumps({name: value}), lineage.charter.strategy.parameters)
+    except BadInput:
+        return False
+    return True
 
 
 def _check_state(connection: Connection, lineage: Lineage, golem_id: str, kind: CommandKind, by_id: bool) -> None:

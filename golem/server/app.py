@@ -1,5 +1,6 @@
 """The application, put together from its parts."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cache, partial
@@ -15,6 +16,7 @@ from golem.server.owner import part as owner
 from golem.server.parts import Part
 from golem.server.public import part as public
 from golem.server.replies import VERSION
+from golem.server.routing import READS_AT_ONCE
 from golem.server.site import Site
 from golem.server.streams import part as streams
 from golem.server.watching import part as watching
@@ -41,6 +43,7 @@ def make_app(site: Site) -> FastAPI:
 
 @asynccontextmanager
 async def _running(app: FastAPI) -> AsyncIterator[None]:
+    app.state.reads = asyncio.Semaphore(READS_AT_ONCE)
     async with AsyncExitStack() as stack:
         for part in PARTS:
             if part.running:

@@ -1,11 +1,13 @@
 """Which Golem an owner's request is about."""
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Query
+from starlette.concurrency import run_in_threadpool
 
-from golem.control.inspection import DAMAGE, damage_text, locate
+from golem.control.inspection import DAMAGE, damage_text, locate, status
 from golem.core.errors import BadInput
 from golem.server.replies import Code, Refusal
 from golem.server.site import AtSite
@@ -32,7 +34,7 @@ def choose(
             if not every:
                 raise Refusal(Code.NOT_FOUND, "There is no Golem yet. golem create starts one.")
             if len(every) > 1:
-                raise Refusal(Code.INVALID_REQUEST, f"There are {len(every)} lineages, so name one in golem_id.")
+                raise Refusal(Code.INVALID_REQUEST, f"There are {len(every)} lineages, so add ?golem_id=NAME.")
             golem_id = every[0]
         try:
             return Choice(golem_id, *locate(connection, golem_id))
@@ -42,4 +44,16 @@ def choose(
             raise Refusal(Code.INVALID_STATE, damage_text(golem_id, damage)) from None
 
 
-Chosen = Annotated[Choice, Depends(choose)]
+async def _telling_damage(site: AtSite, choice: Annotated[Choice, Depends(choose)]) -> AsyncIterator[Choice]:
+    """Its state is read only after a failure: a kill must not need it, and a bug must not be blamed on it."""
+    try:
+        yield choice
+    except DAMAGE:
+        try:
+            await run_in_threadpool(status, site.database, choice.golem_id)
+        except DAMAGE as damage:
+            raise Refusal(Code.INVALID_STATE, damage_text(choice.name, damage)) from None
+        raise
+
+
+Chosen = Annotated[Choice, Depends(_telling_damage)]

@@ -78,6 +78,8 @@ class Guard:
                 started, headers = True, MutableHeaders(scope=message)
                 for name, value in added.items():
                     headers.setdefault(name, value)
+                if message["status"] == 429:  # from a route that is busy, and cannot say for how long
+                    headers.setdefault("Retry-After", "1")
             await send(message)
 
         try:

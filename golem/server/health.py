@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Final
 
 from fastapi import APIRouter, Request, Response
+from sqlalchemy import Connection
 from starlette.concurrency import run_in_threadpool
 
 from golem.control import tokens
 from golem.control.cluster import Cluster
+from golem.control.inspection import DAMAGE
 from golem.control.tokens import Role
 from golem.core.errors import GolemError
 from golem.core.visibility import Internal, Public, Visibility, project
@@ -90,7 +92,7 @@ async def _started(site: Site) -> list[Check]:
     def look() -> Check:
         with site.database.read() as connection:
             living = lineages.living(connection)
-            ticked = any(lineages.golem(connection, golem_id).state.heartbeat.tick for golem_id, _ in living)
+            ticked = any(_has_ticked(connection, golem_id) for golem_id, _ in living)
         words = "a Golem has ticked" if ticked else "no living Golem has ticked yet" if living else "none is alive"
         return Check("first tick", ticked or not living, words)
 
@@ -98,6 +100,13 @@ async def _started(site: Site) -> list[Check]:
         return [await run_in_threadpool(look)]
     except StoreUnavailable as cause:
         return [Check("database", False, str(cause))]
+
+
+def _has_ticked(connection: Connection, golem_id: str) -> bool:
+    try:
+        return lineages.golem(connection, golem_id).state.heartbeat.tick > 0
+    except DAMAGE:  # /internal/crashes tells of it
+        return False
 
 
 async def _ready(site: Site) -> list[Check]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from anyio import from_thread
 from fastapi import Request
+from sqlalchemy import Connection
 
 from golem.control import commands
+from golem.control.inspection import DAMAGE, damage_text
 from golem.control.stack import crashes
 from golem.control.stack.crashes import Crash
 from golem.core.errors import ClusterUnavailable
@@ -31,7 +33,7 @@ class Reloaded:
 class FailingStep:
     golem_id: str
     trouble: str
-    last_commit_at: int
+    last_commit_at: int | None  # None if its record cannot be read
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +64,13 @@ def reload(request: Request, site: AtSite) -> Reloaded:
 def crash_report(site: AtSite) -> CrashReport:
     """The last 100 times that a process of the stack stopped unasked, newest first, and the steps failing now."""
     with site.database.read() as connection:
-        living = {golem_id: lineages.golem(connection, golem_id) for golem_id, _ in lineages.living(connection)}
-    failing = [
-        FailingStep(golem_id, golem.trouble, int(golem.committed_at * 1000))
-        for golem_id, golem in living.items()
-        if golem.trouble
-    ]
+        failing = [step for golem_id, _ in lineages.living(connection) if (step := _failing(connection, golem_id))]
     return CrashReport(crashes.recorded(site.settings)[::-1], failing)
+
+
+def _failing(connection: Connection, golem_id: str) -> FailingStep | None:
+    try:
+        golem = lineages.golem(connection, golem_id)
+    except DAMAGE as damage:
+        return FailingStep(golem_id, damage_text(golem_id, damage), None)
+    return FailingStep(golem_id, golem.trouble, int(golem.committed_at * 1000)) if golem.trouble else None

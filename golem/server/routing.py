@@ -1,9 +1,10 @@
 """Declaring a route. It returns a tagged record, and only the projection of that record leaves the process."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Final, TypeVar, get_type_hints
 
 from fastapi import APIRouter, Depends, Request, Response
 
@@ -11,6 +12,7 @@ from golem.core.visibility import Visibility, project
 from golem.server.access import Access, token_of
 from golem.server.replies import Page, success
 
+READS_AT_ONCE: Final = 12  # of the server's 40 threads, so that an owner's kill always finds one
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
 
@@ -26,8 +28,10 @@ class Routes:
     """Handlers are plain functions, run on a thread. `-> Owner[T]` gives a tier to a record with no tags."""
 
     def __init__(self, prefix: str, access: Access, title: str) -> None:
-        async def admit(request: Request) -> None:
+        async def admit(request: Request) -> AsyncIterator[None]:
             access.check(token_of(request))
+            async with request.app.state.reads if access is Access.READ else nullcontext():
+                yield
 
         self.access = access
         self.declared: list[Declared] = []

@@ -4,6 +4,7 @@ from typing import Annotated, Final, Literal
 
 from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic.json_schema import SkipJsonSchema
 
 from golem.control import catalogue, giving
 from golem.control.catalogue import Tuning
@@ -32,6 +33,8 @@ class Order(BaseModel):
 
 class Kill(Order):
     model_config = ConfigDict(extra="ignore")  # a kill is not refused for saying too much
+
+    golem_id: SkipJsonSchema[object] = None  # it belongs in the query, but to ignore it could end the wrong Golem
 
 
 class Steer(Order):
@@ -127,6 +130,8 @@ def forget(site: AtSite, chosen: Chosen, order: Verdict) -> Owner[Given]:
 @ROUTES.route("POST", "/kill", 202)
 def kill(site: AtSite, chosen: Chosen, order: Kill | None = None) -> Owner[Given]:
     """Sell everything and end the lineage. It needs no body, and asks nothing."""
+    if order and order.golem_id not in (None, chosen.lineage.name, chosen.golem_id):
+        raise BadInput(f"The body's golem_id is not {chosen.lineage.name}. Name it in the query. Nothing was done.")
     return _give(site, chosen, CommandKind.KILL, order)
 
 

@@ -13,6 +13,7 @@ from fastapi import Depends
 from sqlalchemy import Connection, select
 
 from golem.control.curves import Course, Point
+from golem.control.inspection import DAMAGE
 from golem.control.privacy import privacy_of, pseudonym_of
 from golem.core.errors import GolemError
 from golem.core.privacy import Privacy
@@ -24,7 +25,7 @@ from golem.server.public.finding import discreetly
 from golem.server.replies import Code, Refusal
 from golem.server.site import AtSite, Site
 from golem.store import lineages, reputation, tables
-from golem.store.database import Database
+from golem.store.database import Database, StoreUnavailable
 from golem.store.lineages import Lineage
 
 log = logging.getLogger(__name__)
@@ -100,7 +101,9 @@ class Census:
             try:
                 if lineage := lineages.find(connection, key[0]):
                     kept[key] = replace(self.of(connection, lineage)[0], stamp=stamps[key])
-            except (ValueError, GolemError) as damage:
+            except StoreUnavailable:
+                raise
+            except (*DAMAGE, GolemError) as damage:
                 kept.pop(key, None)
                 log.warning("%s is left out of the public lists, since it cannot be read: %s", key[0], damage)
         return [kept[key] for key in sorted(kept)]

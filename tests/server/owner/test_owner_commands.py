@@ -1,17 +1,21 @@
 """Commands over HTTP. No worker runs: a test takes the Golem's steps itself."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from golem.control import commands, giving
+from golem.control import commands, fleet, giving
 from golem.control.home import open_database
 from golem.control.outlook import outlook_of
 from golem.core.errors import ClusterUnavailable
 from golem.core.payloads import CommandKind, Stage
+from golem.server.access import Access
 from golem.store import tables
 from tests.servers import data_of
 from tests.stored import Stored, plan_of, rows_of, settings_for
+
+THREADS = 40  # that the server has
 
 
 def code_of(response):
@@ -139,7 +143,32 @@ def test_a_form_may_send_back_a_value_that_only_the_founding_could_set(born):
     golem, asker = born(template_id="eth-dca")
     golem.start()
     assert asker.send("strategy", "PUT", parameters={"slippage_tolerance": 0.01}).status_code == 422
-    data_of(asker.send("strategy", "PUT", parameters={"slippage_tolerance": 0.005, "weekly_amount": 10}), 202)
+    for amount in (50, 10, 50):  # unchanged; then behind a waiting command; then back to the stored value
+        data_of(asker.send("strategy", "PUT", parameters={"slippage_tolerance": 0.005, "weekly_amount": amount}), 202)
+    golem.step()
+    assert golem.state.estate.strategy.values["weekly_amount"] == 50
+
+
+def test_a_kill_whose_body_names_another_golem_kills_none(born):
+    golem, asker = born()
+    assert code_of(asker.send("kill", golem_id="another")) == (422, "INVALID_REQUEST")
+    assert posted(golem) == []
+    data_of(asker.send("kill", golem_id=golem.name), 202)
+
+
+def test_slow_reads_cannot_take_the_thread_that_a_kill_needs(born, owners_server, monkeypatch):
+    golem, _ = born()
+    released, arrived, admitted = threading.Event(), threading.Semaphore(0), Access.check
+    monkeypatch.setattr(fleet, "fleet_names", lambda _: released.wait(60) and [])
+    monkeypatch.setattr(Access, "check", lambda *given: admitted(*given) or arrived.release())
+    with ThreadPoolExecutor(THREADS) as pool:
+        reads = [pool.submit(owners_server.reader.get, "/api/v1/golems") for _ in range(THREADS)]
+        try:
+            assert all(arrived.acquire(timeout=60) for _ in reads)
+            data_of(owners_server.owner.post(f"/api/v1/kill?golem_id={golem.name}", timeout=20), 202)
+        finally:
+            released.set()
+    assert {read.result().status_code for read in reads} == {200}
 
 
 @pytest.fixture

@@ -58,10 +58,21 @@ def test_a_damaged_lineage_hides_no_other_and_can_still_be_killed(tmp_path, caps
         rows = data_of(served.reader.get("/api/v1/golems"))["items"]
         assert [row["lifecycle"] for row in rows] == ["unreadable", "unreadable", "provisioning"]
         assert "The records of torn cannot be read" in rows[1]["trouble"]
+        for method, path in (("GET", "state"), ("GET", "chart"), ("GET", "grimoire"), ("POST", "pause")):
+            refused = served.owner.request(method, f"/api/v1/{path}?golem_id=torn")
+            assert (refused.status_code, "The records of torn cannot be read" in refused.text) == (409, True)
+        (failing,) = data_of(served.operator.get("/internal/crashes"))["failing_steps"]
+        assert (failing["golem_id"], "cannot be read" in failing["trouble"]) == ("torn-g0", True)
+        assert served.anyone.get("/health/startup").status_code == 503  # none that can be read has ticked
         data_of(served.owner.post("/api/v1/kill?golem_id=torn"), 202)
     assert inspection.find(database, "torn").killed
     code, printed = golem_command(capsys, settings, "list")
     assert (code or 0, printed.count("cannot be read"), "sma-cross" in printed) == (0, 2, True)
+
+
+def test_a_bug_is_not_blamed_on_the_records(born, monkeypatch):
+    monkeypatch.setattr(charts, "chart", lambda *_: int("a bug"))
+    assert born()[1].get("chart").status_code == 500
 
 
 def test_status_state_and_positions_tell_of_the_same_moment(owners_server, born):

@@ -1,5 +1,6 @@
 """The public routes, against figures worked out by hand."""
 
+import zlib
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import pairwise
@@ -13,7 +14,7 @@ from golem.core.snapshot.outline import Mode, mode_of, strategy_type
 from golem.server.public import census, leaderboard
 from golem.server.public.figures import Period, Results
 from golem.store import tables
-from golem.store.database import Database, sqlite_url
+from golem.store.database import Database, StoreUnavailable, sqlite_url
 from golem.store.schema import bring_up_to_date
 from golem.strategies.templates import TEMPLATES
 from tests.servers import Served, data_of
@@ -193,7 +194,8 @@ def test_a_crowd_of_anonymous_callers_is_turned_away_rather_than_given_the_serve
         callers = census.census_at(home.site)._callers
         for _ in range(census.CALLERS_AT_ONCE):
             crowd.enter_context(callers)
-        assert home.anyone.get("/v1/agents").status_code == 429
+        refused = home.anyone.get("/v1/agents")
+        assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
         assert home.owner.get("/api/v1/privacy?golem_id=bob").status_code == 200
     assert home.anyone.get("/v1/agents").status_code == 200
 
@@ -259,3 +261,18 @@ def test_every_template_has_a_type_and_made_up_prices_never_pass_for_paper_tradi
         mode_of(replace(charter, market=replace(live, kind=kind))) for kind in ("synthetic:live", "kraken:ETH-USD")
     ]
     assert [mode_of(charter), *modes] == [Mode.SYNTHETIC, Mode.SYNTHETIC, Mode.PAPER]
+
+
+def test_torn_candles_leave_one_lineage_out_but_a_lost_database_is_not_an_empty_list(home, monkeypatch):
+    failures, sound = {"bob": zlib.error("torn")}, census.Course
+
+    def course(database, connection, lineage, state):
+        if lineage.name in failures:
+            raise failures[lineage.name]
+        return sound(database, connection, lineage, state)
+
+    monkeypatch.setattr(census, "Course", course)
+    census.census_at.cache_clear()
+    assert {each["name"] for each in data_of(home.anyone.get("/v1/agents"))["items"]} == {"alice", "carol"}
+    failures["bob"] = StoreUnavailable("locked")
+    assert home.anyone.get("/v1/agents").status_code == 503
