@@ -149,7 +149,7 @@ def add_similar(database: Database, found: Sequence[Decision]) -> None:
 
 
 def _assemble(events: Iterable[tuple[str, Envelope]]) -> list[Decision]:
-    """A cut, its order and its reasoning are consecutive events, and any of them may be missing."""
+    """A cut, its order and its reasoning follow one another, and any of them may be missing."""
     found: list[Decision] = []
     orders: dict[str, Decision] = {}
     cut_at: tuple[str, int] | None = None  # where the event that goes on from the last cut would be
@@ -160,14 +160,15 @@ def _assemble(events: Iterable[tuple[str, Envelope]]) -> list[Decision]:
             fresh.limit, cut_at = event.rule, (golem_id, envelope.sequence + 1)
             if event.wanted_usd:
                 fresh.side, fresh.wanted_usd, fresh.allowed_usd = "buy", event.wanted_usd, event.allowed_usd
-            decision = fresh
+            decision = orders[event.permit_id] = fresh
         elif isinstance(event, OrderPlaced):
-            decision = orders[event.permit_id] = cut if cut and cut.allowed_usd else fresh
+            earlier = orders.get(event.permit_id) or cut  # an older format's cut names no permit
+            decision = orders[event.permit_id] = earlier if earlier and earlier.allowed_usd else fresh
             decision.side, decision.order_id, decision.amount = event.name, event.permit_id, event.amount
             decision.signal, decision.features, decision.outcome = event.reason, dict(event.features), "open"
             decision.by = _cause(event.reason) if event.name == "sell" else "signal"
         elif isinstance(event, Decided):
-            decision = orders.get(event.order_id or "") or cut or fresh
+            decision = (orders.get(event.order_id) if event.order_id else None) or cut or fresh
             _take_reasoning(decision, event)
         else:
             if isinstance(event, OrderEnded) and (ended := orders.get(event.permit_id)):
