@@ -19,6 +19,7 @@ def main() -> int:
         start_logging(settings := load_settings())
         asyncio.new_event_loop().run_until_complete(serve(settings, stack[1] if stack else None))
     except GolemError as failure:
+        logging.basicConfig(format="%(message)s")  # takes effect only if the settings could not be read
         logging.error("%s", failure)
         return 2 if isinstance(failure, BadInput) else 1
     except Exception:

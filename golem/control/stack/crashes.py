@@ -23,7 +23,9 @@ class Crash:
 
 
 def record(settings: Settings, name: str, process: psutil.Process) -> None:
-    code = process.poll() if isinstance(process, psutil.Popen) else None
+    code = None
+    with suppress(psutil.TimeoutExpired):  # it looks dead a moment before its last thread has gone
+        code = process.wait(1) if isinstance(process, psutil.Popen) else None
     crash = Crash(name, int(time.time() * 1000), code, str(settings.home / "logs" / f"{name}.log"))
     with suppress(OSError):  # a full disk must not stand in the way of the restart
         draft = _file(settings).with_suffix(".draft")
