@@ -24,18 +24,22 @@ class Declared:
     returned: Any  # the handler's return annotation
 
 
+def guarded_router(prefix: str, access: Access, title: str) -> APIRouter:
+    async def admit(request: Request) -> AsyncIterator[None]:
+        access.check(token_of(request))
+        async with request.app.state.reads if access is Access.READ else nullcontext():
+            yield
+
+    return APIRouter(prefix=prefix, tags=[title], dependencies=[Depends(admit)])
+
+
 class Routes:
     """Handlers are plain functions, run on a thread. `-> Owner[T]` gives a tier to a record with no tags."""
 
     def __init__(self, prefix: str, access: Access, title: str) -> None:
-        async def admit(request: Request) -> AsyncIterator[None]:
-            access.check(token_of(request))
-            async with request.app.state.reads if access is Access.READ else nullcontext():
-                yield
-
         self.access = access
         self.declared: list[Declared] = []
-        self.router = APIRouter(prefix=prefix, tags=[title], dependencies=[Depends(admit)])
+        self.router = guarded_router(prefix, access, title)
 
     def get(self, path: str) -> Callable[[_Handler], _Handler]:
         return self.route("GET", path)

@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import Query, Response
 
 from golem.control.export.movements import Unexportable
 from golem.control.export.statement import FIRST_YEAR, LAST_YEAR, statement
-from golem.server.access import Access, token_of
+from golem.server.access import Access
 from golem.server.choosing import Chosen
 from golem.server.replies import Code, Refusal
+from golem.server.routing import guarded_router
 from golem.server.site import AtSite
 
 
@@ -16,11 +17,7 @@ class CsvResponse(Response):
     media_type = "text/csv"
 
 
-async def _admit(request: Request) -> None:
-    Access.READ.check(token_of(request))
-
-
-router = APIRouter(prefix="/api/v1", tags=["Export"], dependencies=[Depends(_admit)])
+router = guarded_router("/api/v1", Access.READ, "Export")
 
 
 @router.get("/export", response_class=CsvResponse)

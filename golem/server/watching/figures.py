@@ -18,6 +18,7 @@ from golem.core.mortality.vitality import Phase
 from golem.core.payloads import Stage
 from golem.core.state import nav_micros, profit_micros
 from golem.core.tiers import Tier
+from golem.core.trading.cage.rules import RULES
 from golem.core.trading.orders import OrderStatus
 from golem.server.watching.readings import Reading
 
@@ -97,7 +98,7 @@ FIGURES: Final = (
            lambda of: _tally(of.state.counters.orders, *(end.value for end in OrderStatus if end.is_final)),
            ("state",)),
     Figure("policy_blocks_total", "Entries that a limit cut or refused.",
-           lambda of: of.state.counters.blocks, ("rule",)),
+           lambda of: _tally(of.state.counters.blocks, *(rule.__name__ for rule in RULES.values())), ("rule",)),
     Figure("clade_entries_total", "Entries that its lineage sent, and that it received.",
            lambda of: {"sent": of.link.pushed, "received": of.state.kin.entries_received}, ("direction",)),
     Figure("dream_cycles_total", "Dreams begun.", lambda of: of.state.mind.counts.get("dreams", 0)),
