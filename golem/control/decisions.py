@@ -160,7 +160,9 @@ def _assemble(events: Iterable[tuple[str, Envelope]]) -> list[Decision]:
             fresh.limit, cut_at = event.rule, (golem_id, envelope.sequence + 1)
             if event.wanted_usd:
                 fresh.side, fresh.wanted_usd, fresh.allowed_usd = "buy", event.wanted_usd, event.allowed_usd
-            decision = orders[event.permit_id] = fresh
+            if event.permit_id:
+                orders[event.permit_id] = fresh
+            decision = fresh
         elif isinstance(event, OrderPlaced):
             earlier = orders.get(event.permit_id) or cut  # an older format's cut names no permit
             decision = orders[event.permit_id] = earlier if earlier and earlier.allowed_usd else fresh
@@ -168,7 +170,7 @@ def _assemble(events: Iterable[tuple[str, Envelope]]) -> list[Decision]:
             decision.signal, decision.features, decision.outcome = event.reason, dict(event.features), "open"
             decision.by = _cause(event.reason) if event.name == "sell" else "signal"
         elif isinstance(event, Decided):
-            decision = (orders.get(event.order_id) if event.order_id else None) or cut or fresh
+            decision = orders.get(event.order_id or "") or cut or fresh
             _take_reasoning(decision, event)
         else:
             if isinstance(event, OrderEnded) and (ended := orders.get(event.permit_id)):
