@@ -1,4 +1,5 @@
 import os
+import signal
 import uuid
 from pathlib import Path
 
@@ -81,6 +82,12 @@ SLOW_ON_POSTGRESQL = (
     "tests/store/test_audit.py",
     "tests/test_field_faults_store.py",
 )
+
+
+def pytest_configure():
+    # A shell's `&` ignores SIGINT, and so would every process that a test starts in order to interrupt it.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
