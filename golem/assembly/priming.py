@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from golem.assembly.relaying import RelayedMarket
 from golem.core.calendar import iso
 from golem.core.candles import Candle
 from golem.core.charter import Charter
@@ -10,7 +11,7 @@ from golem.core.conditions import Observation
 from golem.markets.live import FeedUnavailable, LiveMarket
 
 
-class PrimedMarket:
+class PrimedMarket(RelayedMarket[LiveMarket]):
     """A strategy that was loaded cold reads its history with its next candle, and would halt if that failed.
 
     Fetching it here turns the failure into an outage: the candles wait, and stops go on. Whatever is missing for
@@ -18,7 +19,7 @@ class PrimedMarket:
     """
 
     def __init__(self, market: LiveMarket, charter: Charter, candles_wanted: Callable[[], int]) -> None:
-        self._market = market
+        super().__init__(market)
         self._candle_s = charter.market.candle_s
         self._warmup = charter.strategy.history_candles
         self._candles_wanted = candles_wanted
@@ -39,15 +40,6 @@ class PrimedMarket:
         if self._reported != after_s:  # guard pulses see the same candles until a tick takes them
             self._reported, seen.gaps = after_s, self._gaps(after_s, seen.candles, wanted, found)
         return seen
-
-    def history(self, through_s: int, count: int) -> Sequence[Candle]:
-        return self._market.history(through_s, count)
-
-    def clock_s(self, last_seen_s: int) -> int:
-        return self._market.clock_s(last_seen_s)
-
-    def step_s(self, wanted_s: int) -> int:
-        return self._market.step_s(wanted_s)
 
     def _gaps(self, after_s: int | None, candles: Sequence[Candle], wanted: int, found: int) -> list[str]:
         said = []
