@@ -4,14 +4,15 @@ import threading
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Request, Response
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from starlette.responses import PlainTextResponse
 
 from golem.core.payloads import Stage
-from golem.server.access import Access, token_of
+from golem.server.access import Access
+from golem.server.routing import guarded_router
 from golem.server.site import AtSite
 from golem.server.watching.figures import families_of
 from golem.server.watching.readings import Reader
@@ -37,11 +38,7 @@ class Fleet(Collector):
         yield from families_of({golem_id: reading for golem_id, reading in census.living.items() if reading})
 
 
-async def _admit(request: Request) -> None:
-    Access.OPERATE.check(token_of(request))
-
-
-router = APIRouter(tags=["Metrics"], dependencies=[Depends(_admit)])
+router = guarded_router("", Access.OPERATE, "Metrics")
 _fleets: WeakKeyDictionary[object, Fleet] = WeakKeyDictionary()
 
 
