@@ -1,5 +1,7 @@
 """A home: the folder, and the database, that hold one installation's Golems."""
 
+import os
+import tempfile
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +21,15 @@ def folder(settings: Settings, name: str = "") -> Path:
     except OSError as failure:
         raise BadInput(f"Cannot use {settings.home} as GOLEM_HOME: {failure.strerror}.") from None
     return settings.home / name
+
+
+def write_once(path: Path, secret: str) -> None:
+    """Unless it exists. It appears whole and private, and of two processes that try at once, one wins."""
+    if not path.exists():
+        with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft, suppress(FileExistsError):
+            draft.write(secret.encode())
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)
 
 
 def backup_path(settings: Settings, occasion: str) -> Path:

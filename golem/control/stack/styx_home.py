@@ -1,12 +1,10 @@
 """Where a home keeps its own Styx: the folder, the owner's token, and the address while the stack is up."""
 
-import os
 import re
 import secrets
-from contextlib import suppress
 from typing import Final
 
-from golem.control.home import folder
+from golem.control.home import folder, write_once
 from golem.control.settings import Settings
 from golem.control.stack.notices import Board, Kind
 from golem.core.errors import BadInput
@@ -16,17 +14,9 @@ post: Final = BOARD.post
 
 
 def owner_token(settings: Settings) -> str:
-    """Made by whoever asks first. The link makes the file appear whole or not at all."""
+    """Made by whoever asks first."""
     file = folder(settings, "styx") / "owner.token"
-    if not file.exists():
-        draft = file.with_name(f"draft-{secrets.token_hex(8)}")
-        draft.touch(mode=0o600)
-        with draft.open("w") as opened:
-            print(f"styx_owner_{secrets.token_urlsafe(32)}", file=opened, flush=True)
-            os.fsync(opened)
-        with suppress(FileExistsError):
-            os.link(draft, file)
-        draft.unlink()
+    write_once(file, f"styx_owner_{secrets.token_urlsafe(32)}\n")
     if not re.fullmatch(r"styx_owner_[\w-]{43}", token := file.read_text(errors="replace").strip(), re.ASCII):
         raise BadInput(f"{file} is damaged. Run golem down and delete it: another is made, and nothing is lost.")
     return token

@@ -1,10 +1,7 @@
 """Ids that the sink can count by, and cannot trace to a wallet."""
 
 import hmac
-import os
 import secrets
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Final
 from uuid import UUID
@@ -31,12 +28,7 @@ class Pseudonyms:
 def pseudonyms_of(settings: Settings) -> Pseudonyms:
     path = home.folder(settings) / SECRET_FILE
     try:
-        if not path.exists():
-            # A temporary file is 0600. Linking it is atomic, and of two servers that try, one wins.
-            with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft, suppress(FileExistsError):
-                draft.write(secrets.token_hex(_SECRET_CHARS // 2).encode())
-                os.fsync(draft.fileno())
-                os.link(draft.name, path)
+        home.write_once(path, secrets.token_hex(_SECRET_CHARS // 2))
         secret = path.read_bytes().strip()
     except OSError as failure:
         raise BadInput(f"Cannot use {path}: {failure.strerror}.") from None
