@@ -11,7 +11,6 @@ import typer
 from golem.cli.flags import AsJson, DryRun, LifeFlags, Pace, TradesFile, Yes, with_life_flags
 
 app = typer.Typer()
-CREATED_SYNTHETIC_PACE = 5  # about ten minutes in all: time enough to try the other commands on it
 ReportFile = Annotated[
     Path | None, typer.Option("--report", metavar="FILE.html", help="Write a page of charts that opens offline.")
 ]
@@ -114,7 +113,7 @@ def create(
         raise BadInput("The stack is not running. Start it with golem up --detach, or use golem run.")
     if pace is None:
         market = plan.charter.market
-        pace = CREATED_SYNTHETIC_PACE if market.is_replay and market.kind != "file" else 0
+        pace = founding.SYNTHETIC_PACE if market.is_replay and market.kind != "file" else 0
     database = open_database(settings)
     lineage = founding.found(database, plan, pace)
     reporting.note_gaps(plan)

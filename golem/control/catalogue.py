@@ -7,7 +7,7 @@ from typing import Final
 
 from golem.assembly.live_plan import SYNTHETIC_LIVE
 from golem.assembly.prompt.draft import EXAMPLES
-from golem.control.commissioning import SYNTHETIC_PACE
+from golem.control.founding import SYNTHETIC_PACE
 from golem.control.inspection import locate
 from golem.core.trading.declarations import Parameter, Value
 from golem.markets import planted

@@ -34,7 +34,6 @@ from golem.store.lineages import Lineage, NameTaken
 CANDLES: Final = 110_000  # over a year of a planted market, and twelve of the plain one
 LIVING: Final = 100
 LINEAGES: Final = 2_000
-SYNTHETIC_PACE: Final = 5.0
 DRAFT_PATIENCE_S: Final = 45
 TURN_WAIT_S: Final = 5
 # Closed by default: a new field of the manifest is not offered until it is listed here.
@@ -79,7 +78,7 @@ def preview(settings: Settings, database: Database, fields: Mapping[str, Any], p
             proposal = _from_template(database, fields, manifest)
     plan, is_replay = proposal.plan, proposal.plan.charter.market.is_replay
     founding.check_pace(pace, is_replay)
-    usual = SYNTHETIC_PACE if is_replay else 0.0
+    usual = founding.SYNTHETIC_PACE if is_replay else 0.0
     named = plan if plan.named else plan.renamed(f"golem-{secrets.token_hex(3)}")
     return Commission(proposal, named, usual if pace is None else pace)
 

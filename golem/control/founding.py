@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
+from typing import Final
 
 from sqlalchemy import Connection
 
@@ -17,6 +18,8 @@ from golem.core.state import golem_id_of
 from golem.store import lineages, records
 from golem.store.database import Database
 from golem.store.lineages import Lineage, NameTaken
+
+SYNTHETIC_PACE: Final = 5.0  # about ten minutes in all: time enough to try the other commands on it
 
 
 @dataclass(frozen=True, slots=True)

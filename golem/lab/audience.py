@@ -15,7 +15,7 @@ from golem.control import tokens
 from golem.control.founding import found
 from golem.control.settings import Settings
 from golem.control.stack import launch
-from golem.control.stack.processes import LOOPBACK, is_alive
+from golem.control.stack.processes import API_MODULE, LOOPBACK, is_alive
 from golem.control.tokens import Role
 from golem.core import bounds
 from golem.core.calendar import iso
@@ -45,7 +45,7 @@ class _Turn(NamedTuple):
 @contextmanager
 def served(settings: Settings, listener: socket.socket) -> Iterator[psutil.Process]:
     """The server as the stack starts it. It ends by kill -9."""
-    command = [sys.executable, "-P", "-m", "golem.server", str(settings.home), str(listener.fileno())]
+    command = [sys.executable, "-P", "-m", API_MODULE, str(settings.home), str(listener.fileno())]
     log = launch.log_path(settings, "audience")
     log.unlink(missing_ok=True)
     process = launch.spawn(settings, "audience", command, only={}, sockets=[listener.fileno()])

@@ -5,6 +5,8 @@ from typing import Any, Final
 
 from sqlalchemy import Connection, delete, insert, select
 
+from golem.core.clade.sharing import THRESHOLDS
+from golem.core.mortality.vitality import Phase
 from golem.core.privacy import Privacy
 from golem.store import tables
 from golem.store.codec import decode, encode
@@ -13,7 +15,7 @@ from golem.store.codec import decode, encode
 _TABLES: Final = (tables.tokens, tables.bindings, tables.binding_codes, tables.deliveries)
 _HIDES_WHEN_ON: Final = ("leaderboard_opt_out", "leaderboard_anonymous")
 _THRESHOLD: Final = "clade_sharing_threshold"
-_USUAL_THRESHOLD: Final = 0.6
+_USUAL_THRESHOLD: Final = THRESHOLDS[Phase.THRIVING]
 
 
 @dataclass(frozen=True, slots=True)
