@@ -11,6 +11,8 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
+from golem.core.text import blank_controls
+
 
 def console(stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
@@ -19,7 +21,7 @@ def console(stderr: bool = False) -> Console:
 
 def printable(text: str) -> str:
     """Without control characters, which a terminal would obey."""
-    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+    return blank_controls(text, but="\n")
 
 
 def say(text: str) -> None:

@@ -14,6 +14,7 @@ from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.mind import retrieval
 from golem.core.mind.retrieval import Memory
+from golem.core.text import blank_controls
 from golem.store.database import Database
 from golem.store.embeddings import vectors_of
 from golem.store.text_model import TextModel, TextModelUnavailable, open_text_model
@@ -50,7 +51,7 @@ def search(
         raise BadInput(f"The search is {len(query):,} characters long, and the limit is {bounds.QUERY_CHARS}.")
     if not _words(query):
         raise BadInput('The search needs a word, as in --search "buying at night".')
-    query = "".join(char if char.isprintable() else " " for char in query)
+    query = blank_controls(query)
     by_gist: dict[str, list[Memory]] = {}
     for memory in among:
         by_gist.setdefault(gist(memory), []).append(memory)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Final
 
 from golem.core.candles import Candle
+from golem.core.text import blank_controls
 from golem.markets.files.delimited import delimited_table
 from golem.markets.files.documents import is_json, json_table
 from golem.markets.files.feather import feather_table, is_feather
@@ -37,7 +38,7 @@ def read_candles(path: Path, options: FileOptions | None = None) -> tuple[list[C
     if findings.skipped:
         findings.note(f"{findings.skipped:,} bad row{'s' if findings.skipped > 1 else ''} skipped")
     for note in findings.notes:
-        log.warning("%s", "".join(char if char.isprintable() else " " for char in note))
+        log.warning("%s", blank_controls(note))
     return series
 
 

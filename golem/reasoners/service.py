@@ -12,6 +12,7 @@ from typing import Any, Final
 import httpx
 
 from golem.core.mind.model import Question
+from golem.core.text import blank_controls
 from golem.reasoners.dialects import DIALECTS, Manner
 from golem.reasoners.model_config import ModelConfig
 from golem.reasoners.respite import Respite
@@ -129,7 +130,7 @@ class Service:
             words: str = error if isinstance(error, str) else error["message"]
             for secret in self._secrets:
                 words = words.replace(secret, "***")
-            return ": " + "".join(char if char.isprintable() else " " for char in words[:QUOTED_CHARS]).rstrip(". ")
+            return ": " + blank_controls(words[:QUOTED_CHARS]).rstrip(". ")
         return ""
 
     def _usage(self, envelope: Any) -> tuple[int, int] | None:

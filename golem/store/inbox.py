@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, func, insert, select, update
 from golem.core import bounds
 from golem.core.payloads import Command, CommandKind
 from golem.core.ports import Answer
+from golem.core.text import blank_controls
 from golem.store.tables import commands, lineages
 
 ENDED = "The lineage has ended."
@@ -29,7 +30,7 @@ def post(connection: Connection, name: str, posted: Sequence[Command]) -> str:
             "lineage": name,
             "request_id": command.request_id,
             "kind": command.kind.value,
-            "argument": _printable(command.argument[: bounds.COMMAND_CHARS]),
+            "argument": blank_controls(command.argument[: bounds.COMMAND_CHARS]),
             "posted_at": time.time(),
             "accepted": False if refusal else None,
             "answer": refusal,
@@ -89,7 +90,3 @@ def _refusal(command: Command, backlog: int) -> str | None:
     if len(command.argument) > bounds.COMMAND_CHARS:
         return f"It is over the limit of {bounds.COMMAND_CHARS:,} characters."
     return f"{backlog:,} commands are waiting already." if backlog >= bounds.WAITING_COMMANDS else None
-
-
-def _printable(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)

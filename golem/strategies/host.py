@@ -13,6 +13,7 @@ from golem.core.conditions import Conditions
 from golem.core.errors import HistoryLoading, PortFailure, StrategyFault
 from golem.core.ports import Carried, Market
 from golem.core.state import Estate
+from golem.core.text import blank_controls
 from golem.core.trading.book import Book
 from golem.core.trading.declarations import Exits, Schedule, Value
 from golem.core.trading.intents import Intent
@@ -240,6 +241,6 @@ def _checked(wished: object) -> list[Intent]:
     for intent in listed:
         if not isinstance(intent, Intent):
             raise TypeError(f"on_candle returned {intent!r}. It may return Buy(), Sell(), TargetExposure() or Alert()")
-        reason = "".join(char if char.isprintable() else " " for char in str(intent.reason)[: bounds.REASON_CHARS])
+        reason = blank_controls(str(intent.reason)[: bounds.REASON_CHARS])
         intents.append(intent if reason == intent.reason else replace(intent, reason=reason))
     return intents

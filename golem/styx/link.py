@@ -11,6 +11,7 @@ from typing import Any, Final, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from golem.core.text import blank_controls
 from golem.styx import limits
 from golem.styx.errors import StyxRefused, StyxUnavailable, TokenRefused
 from golem.styx.wire import PREFIX
@@ -136,7 +137,5 @@ class Link:
 def _reason(said: bytes) -> str | None:
     with suppress(ValueError, TypeError, KeyError, RecursionError):
         reason = json.loads(said)["styx_error"]
-        return (
-            "".join(char if char.isprintable() else " " for char in reason[:500]) if isinstance(reason, str) else None
-        )
+        return blank_controls(reason[:500]) if isinstance(reason, str) else None
     return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from golem.control.chat.rules import Alert
+from golem.core.text import blank_controls
 from golem.store.deliveries import Message
 
 # Each lane has its own allowance, so neither a replay nor chatter can use up that of a live Golem's urgent alerts.
@@ -80,5 +81,5 @@ def _digest(kind: str, lane: Lane) -> Message:
 
 def _short(text: str, most: int) -> str:
     """It keeps the end too, which is the point of a traceback."""
-    text = "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+    text = blank_controls(text, but="\n")
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"

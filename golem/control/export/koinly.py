@@ -9,6 +9,7 @@ from golem.control.export.movements import DOLLARS, Amount, Movement
 from golem.control.spreadsheets import as_text
 from golem.core.calendar import moment
 from golem.core.money import CASH, MICROS, UNITS, decimal_text
+from golem.core.text import blank_controls
 
 COLUMNS: Final = (
     "Date",
@@ -51,4 +52,4 @@ def _cells(amount: Amount | None) -> tuple[str, str]:
 
 def _line(text: str) -> str:
     """Without control characters, since the file may be printed to a terminal."""
-    return as_text("".join(char if char.isprintable() else " " for char in text))
+    return as_text(blank_controls(text))

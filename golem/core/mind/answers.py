@@ -21,6 +21,7 @@ from golem.core.mind.rules import (
     Rule,
     rule_of,
 )
+from golem.core.text import blank_controls
 
 VERDICTS: Final = {"keep": 1.0, "halve": 0.5, "veto": 0.0}
 MOST_PROPOSALS: Final = 3
@@ -66,7 +67,7 @@ def prose(given: object, what: str, most: int = bounds.CONTENT_CHARS) -> str:
     """One line of printable text."""
     if not isinstance(given, str) or len(given) > most:
         raise Nonsense(f"{what} must be text of at most {most:,} characters")
-    return " ".join("".join(char if char.isprintable() else " " for char in given).split())
+    return " ".join(blank_controls(given).split())
 
 
 def listed(given: object, what: str, most: int) -> list[Any]:

@@ -11,6 +11,7 @@ from golem.core.charter import Charter
 from golem.core.mind.grimoire import Grimoire
 from golem.core.persona.records import Memory, RoleRecord, Value
 from golem.core.persona.roles import PERSONA, Role
+from golem.core.text import blank_controls
 
 UNSTATED: Final = 0.5
 SUMMARY_CHARS: Final = 600
@@ -42,7 +43,7 @@ def bequeath(grimoire: Grimoire, heirs: Grimoire) -> None:
 
 
 def one_line(text: str, most: int) -> str:
-    return " ".join("".join(char if char.isprintable() else " " for char in text[:most]).split())
+    return " ".join(blank_controls(text[:most]).split())
 
 
 @lru_cache(maxsize=8)

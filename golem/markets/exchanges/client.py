@@ -17,6 +17,7 @@ from typing import Any, Final, NamedTuple
 import httpx
 
 from golem.core.candles import Candle
+from golem.core.text import blank_controls
 from golem.markets.exchanges.exchange import Exchange, Pair, Request, Throttled, Ticker, UnknownPair
 from golem.markets.exchanges.pacing import Clocks, Pacer
 from golem.markets.live import FeedUnavailable
@@ -139,7 +140,7 @@ class Client:
         if throttled:
             self.pacer.throttled(throttled, (throttled.until_s or until_s or time_s) - time_s)
             raise throttled
-        words = "".join(char if char.isprintable() else " " for char in error[:120])
+        words = blank_controls(error[:120])
         raise FeedUnavailable(f"{exchange.title} answered HTTP {status}{': ' if words else ''}{words}")
 
     def _download(self, request: Request) -> tuple[int, httpx.Headers, bytes]:
