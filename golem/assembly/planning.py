@@ -130,6 +130,11 @@ def fingerprint(charter: Charter) -> str:
         del bare["offspring"]
     if all(bare["faculties"].values()):
         del bare["faculties"]
+    if charter.chain is None:
+        del bare["chain"]
+    for limit in ("max_position_usd", "max_impermanent_loss_pct"):
+        if bare["limits"][limit] is None:
+            del bare["limits"][limit]
     if genome := bare.pop("genome"):
         bare["genome"] = genome["checksum"]
     return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from golem.core.chain.terms import ChainTerms
 from golem.core.mortality.chance import BASE_HAZARD
 from golem.core.offspring.allowance import Allowance
 from golem.core.trading.cage.limits import Limits
@@ -105,6 +106,7 @@ class Charter:
     persona: str | None = None  # an imported document, as JSON
     offspring: Allowance = field(default_factory=Allowance)
     clade: Sharing = Sharing()
+    chain: ChainTerms | None = None  # None is paper
 
     @property
     def joins_clade(self) -> bool:

@@ -19,6 +19,7 @@ class Conditions:
     health_factor: float | None = None
     vpin: float | None = None
     impermanent_loss: float | None = None
+    utilization: float | None = None  # the share of the lending pool that is lent out
 
 
 @dataclass(slots=True)

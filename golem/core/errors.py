@@ -37,6 +37,10 @@ class VenueUnavailable(PortFailure):
     """The venue gave no answer. The request may or may not have taken effect."""
 
 
+class StillPending(VenueUnavailable):
+    """The venue has taken the request, and is not done with it. Asking again is all that it needs."""
+
+
 class ClusterUnavailable(GolemError):
     """Temporal is not running, or does not answer."""
 

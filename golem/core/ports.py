@@ -6,6 +6,7 @@ from typing import Protocol
 
 from golem.core.bardo import BardoManifest
 from golem.core.candles import Candle
+from golem.core.chain.news import Balances, Standing, TxNews
 from golem.core.charter import Charter, StrategyChoice
 from golem.core.clade.mail import Letter, Quarantine
 from golem.core.conditions import Conditions, Observation
@@ -27,6 +28,7 @@ from golem.core.trading.intents import Intent
 from golem.core.trading.ledger import Entry
 from golem.core.trading.orders import OpenOrder, Order, Report, Transfer
 from golem.core.trading.positions import Trade
+from golem.core.trading.stakes import Earnings, Stake
 from golem.core.windows import Windows
 
 
@@ -67,6 +69,25 @@ class Venue(Protocol):
         """Stop an order. If the venue has never seen it, it will refuse that id from now on."""
 
     def balances(self) -> dict[str, int]: ...
+
+
+class Yields(Protocol):
+    """Where stakes earn. Without it, a strategy can neither lend nor provide liquidity."""
+
+    def earnings(self, stake: Stake, now_s: int) -> Earnings:
+        """May raise VenueUnavailable."""
+
+
+class Chain(Protocol):
+    """What a venue on a chain knows besides its orders. Any call may raise VenueUnavailable."""
+
+    def news(self, after: int) -> Sequence[TxNews]:
+        """Push its transactions along, and tell what has become of them since the item with that number."""
+
+    def holdings(self, token_id: int | None) -> Balances | None:
+        """With the liquidity of that range. None while a transaction of its key is unconfirmed."""
+
+    def standing(self) -> Standing: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,3 +249,5 @@ class Ports:
     index: Index | None = None  # without one nothing is retrieved, and no trade differs offline
     clade: Quarantine | None = None  # without one it is sealed off
     nursery: Nursery | None = None  # without one, replicants run inside their parent's tick
+    yields: Yields | None = None
+    chain: Chain | None = None

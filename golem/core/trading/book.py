@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from golem.core.money import CASH, exact, worth_micros
 from golem.core.trading.orders import OpenOrder, Side, Touch, Transfer
 from golem.core.trading.positions import Position
+from golem.core.trading.stakes import Stake
 
 
 @dataclass(slots=True)
@@ -33,6 +34,7 @@ class Book:
     mismatch: str | None = None
     venue_down: bool = False
     stuck: bool = False  # the owner has been told of an order that does not end
+    stakes: dict[str, Stake] = field(default_factory=dict)  # under LENT and POOLED
 
     @property
     def free_micros(self) -> int:

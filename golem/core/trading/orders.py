@@ -3,10 +3,25 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from golem.core.trading.stakes import Range
+
 
 class Side(StrEnum):
     BUY = "buy"
     SELL = "sell"
+    SUPPLY = "supply"
+    REDEEM = "redeem"
+    OPEN_RANGE = "open_range"
+    CLOSE_RANGE = "close_range"
+
+    @property
+    def is_entry(self) -> bool:
+        """Whether it puts cash at risk."""
+        return self in (Side.BUY, Side.SUPPLY, Side.OPEN_RANGE)
+
+    @property
+    def is_swap(self) -> bool:
+        return self in (Side.BUY, Side.SELL)
 
 
 class OrderStatus(StrEnum):
@@ -34,11 +49,15 @@ class Order:
     id: str
     side: Side
     asset: str
-    amount: int  # a buy spends this many micros, fee included; a sell gives this many units
+    amount: int  # an entry spends this many micros, fee included; a sell gives units; other exits give shares
     placed_s: int
     max_slippage_ppm: int
     reason: str
     touch: Touch | None = None
+    range: Range | None = None  # to open or to close
+    units: int = 0  # the most coins that may go into a range, as `amount` is the most cash
+    token_id: int | None = None  # of the range to close
+    opened_s: int | None = None  # when that range was opened
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +68,10 @@ class Fill:
     micros: int  # units at that price, before the fee
     fee_micros: int = 0
     fee_units: int = 0  # where the venue takes its fee from the coins bought
+    shares: int = 0  # of a stake, gained or given up for the micros and the units
+    token_id: int | None = None  # of a range that was opened
+    tx_hash: str | None = None
+    undoes: bool = False  # a reorg has taken back the fill before this one, which it repeats
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +81,7 @@ class Report:
     status: OrderStatus
     fills: tuple[Fill, ...] = ()
     detail: str = ""
+    reversible: bool = False  # it has ended, but a reorg could still bring it back
 
 
 @dataclass(slots=True)

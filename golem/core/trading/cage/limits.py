@@ -23,6 +23,8 @@ class Limits:
     max_drawdown_pct: float | None = 0.13
     lineage_loss_pct: float | None = None
     max_slippage_pct: float | None = 0.005
+    max_position_usd: float | None = None
+    max_impermanent_loss_pct: float | None = None
 
 
 LIMIT_NAMES: Final = tuple(limit.name for limit in fields(Limits))
