@@ -20,7 +20,7 @@ Bps = Annotated[float, Field(ge=0, le=1_000)]
 
 # Setting one of a group replaces whatever a weaker source set of the others.
 _ALTERNATIVES: Final = (("data", "market"), ("template_id", "strategy"), ("genome", "predecessor_id"))
-_ABOUT_THE_FILE: Final = ("columns", "date_order", "decimal", "skip_bad_rows")
+_ABOUT_THE_FILE: Final = ("columns", "date_order", "decimal", "skip_bad_rows", "pool", "rates", "gas")
 _NOT_OFFERED: Final = (
     "strategy_md",
     "custody",
@@ -46,6 +46,10 @@ class Manifest(BaseModel):
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal["point", "comma"] | None = None
     skip_bad_rows: bool = False
+    pool: Path | None = None
+    rates: Path | None = None
+    gas: Path | None = None
+    pool_fee_bps: float = Field(5, ge=0.01, le=1_000)
     market: str | None = Field(None, max_length=64)
     asset: str | None = Field(None, pattern=r"^[A-Za-z0-9]{1,12}$")
     start: int | None = Field(None, alias="from")
@@ -161,7 +165,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise BadInput(f"{path.name} is nested too deeply. A manifest has one level of tables.") from None
     validate(fields, f"{path.name}: ")
-    files = ("data", "strategy", "genome", "persona")
+    files = ("data", "pool", "rates", "gas", "strategy", "genome", "persona")
     return fields | {key: path.parent / Path(fields[key]).expanduser() for key in files if key in fields}
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
+from golem.assembly.history_plan import plan_history
 from golem.assembly.live_plan import SYNTHETIC_LIVE, plan_live_market
 from golem.assembly.manifest import Manifest
 from golem.core import bounds
@@ -13,7 +14,8 @@ from golem.core.charter import MarketChoice
 from golem.core.errors import BadInput, suggestion
 from golem.core.money import CASH
 from golem.markets import planted, synthetic
-from golem.markets.candle_file import read_candles
+from golem.markets.candle_file import read_market_file
+from golem.markets.chain_history import ChainHistory, PoolRow, Series
 from golem.markets.files.table import FileOptions
 from golem.markets.pinning import pin
 
@@ -28,6 +30,13 @@ def is_live(market: str | None) -> bool:
 
 
 def plan_market(manifest: Manifest, timeframe_s: int | None) -> tuple[MarketChoice, Sequence[Candle]]:
+    return load_market(manifest, timeframe_s)[:2]
+
+
+def load_market(
+    manifest: Manifest, timeframe_s: int | None
+) -> tuple[MarketChoice, Sequence[Candle], ChainHistory | None]:
+    """As plan_market, with what files say of a chain on the same days."""
     seed = manifest.seed or 0
     asset = (manifest.asset or (_asset_in(manifest.data.name) if manifest.data else "SYN")).upper()
     if asset == CASH:
@@ -36,11 +45,14 @@ def plan_market(manifest: Manifest, timeframe_s: int | None) -> tuple[MarketChoi
         raise BadInput("from must be earlier than to.")
     if not manifest.data and (manifest.columns or manifest.date_order or manifest.decimal or manifest.skip_bad_rows):
         raise BadInput("columns, date_order, decimal and skip_bad_rows describe a candle file. Name one with --data.")
+    if not manifest.data and (manifest.pool or manifest.rates or manifest.gas):
+        raise BadInput("pool, rates and gas go with the candles of the same days. Name a file of those with --data.")
     if is_live(manifest.market):
-        return plan_live_market(manifest, timeframe_s), ()
+        return plan_live_market(manifest, timeframe_s), (), None
+    pool = None
     if manifest.data:
         kind, label = "file", manifest.data.name
-        candles, candle_s = _from_file(manifest, timeframe_s)
+        candles, candle_s, pool = _from_file(manifest, timeframe_s)
     elif manifest.market and manifest.market != "synthetic":
         kind, candle_s = manifest.market, timeframe_s or PLANTED_CANDLE_S
         edge, strength = _edge_in(kind)
@@ -53,7 +65,11 @@ def plan_market(manifest: Manifest, timeframe_s: int | None) -> tuple[MarketChoi
         kind, label = "synthetic", f"synthetic market (made-up prices, seed {seed})"
         candle_s = timeframe_s or HOUR_S
         candles = synthetic.synthetic_candles(seed, *_period(manifest, synthetic.SPAN_S, candle_s), candle_s)
-    return MarketChoice(kind, label, asset, candle_s, candles[0].time_s, pin(candles), len(candles)), candles
+    if pool and not manifest.asset and re.search(r"(?<![a-z])w?eth(?![a-z])", label.lower()):
+        asset = "ETH"  # a pool's file is named after both of its tokens, in either order
+    market = MarketChoice(kind, label, asset, candle_s, candles[0].time_s, pin(candles), len(candles))
+    market, history = plan_history(manifest, market, candles, pool)
+    return market, candles, history
 
 
 def _asset_in(filename: str) -> str:
@@ -61,11 +77,11 @@ def _asset_in(filename: str) -> str:
     return found[1] if found and found[1].upper() != CASH else "COIN"
 
 
-def _from_file(manifest: Manifest, timeframe_s: int | None) -> tuple[list[Candle], int]:
+def _from_file(manifest: Manifest, timeframe_s: int | None) -> tuple[list[Candle], int, Series[PoolRow] | None]:
     assert manifest.data is not None
     name = manifest.data.name
     options = FileOptions(manifest.columns, manifest.date_order, manifest.decimal, manifest.skip_bad_rows)
-    candles, candle_s = read_candles(manifest.data, options)
+    candles, candle_s, pool = read_market_file(manifest.data, options)
     span = f"{iso(candles[0].time_s)} to {iso(candles[-1].time_s)}"
     if timeframe_s and timeframe_s != candle_s:
         if timeframe_s % candle_s:
@@ -80,7 +96,7 @@ def _from_file(manifest: Manifest, timeframe_s: int | None) -> tuple[list[Candle
     start_s, end_s = manifest.start or 0, float("inf") if manifest.end is None else manifest.end
     if not (chosen := [candle for candle in candles if start_s <= candle.time_s < end_s]):
         raise BadInput(f"{name} has no whole candle in the period asked for. It covers {span}.")
-    return chosen, candle_s
+    return chosen, candle_s, pool
 
 
 def _edge_in(market: str) -> tuple[planted.Edge, int]:

@@ -8,8 +8,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from golem.assembly.genome_plan import live_candle_s, plan_genome
+from golem.assembly.history_plan import require_paper_data, with_made_up_history
 from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
-from golem.assembly.market_plan import plan_market
+from golem.assembly.market_plan import load_market
 from golem.assembly.offspring_plan import plan_offspring
 from golem.assembly.persona_file import read_persona
 from golem.assembly.strategy_plan import Candidate, find_strategy
@@ -24,6 +25,7 @@ from golem.core.offspring.allowance import Allowance
 from golem.core.trading.cage.limits import LIMIT_NAMES, Limits, no_limits, parse_limit
 from golem.core.trading.declarations import Exits, Value
 from golem.core.trading.orders import VenueTerms
+from golem.markets.chain_history import ChainHistory
 
 DEFAULT_CAPITAL_USD = 10_000
 
@@ -36,6 +38,7 @@ class Plan:
     named: bool  # by the owner, and not after its settings
     needs_model: bool = False  # the owner asked for one, so having none is an error
     genome: Genome | None = None
+    history: ChainHistory | None = None  # what the charter pins beside the candles
 
     def renamed(self, name: str) -> "Plan":
         return replace(self, charter=replace(self.charter, name=name))
@@ -47,6 +50,7 @@ def make_plan(
     candidate: Candidate | None = None,
     loaded: tuple[MarketChoice, Sequence[Candle]] | None = None,  # an earlier plan's market, to save reading it again
     archive: Callable[[str], Genome] | None = None,  # where a predecessor_id is looked up
+    history: ChainHistory | None = None,  # that of `loaded`
 ) -> Plan:
     """`fields` are a manifest's. `settings` are KEY=VALUE texts for a parameter, a limit or a field."""
     if "prompt" in fields:
@@ -56,7 +60,12 @@ def make_plan(
     candidate = candidate or find_strategy(validate(overlay(fields, _timeout_in(settings))))
     manifest = validate(_with_settings(fields, settings, candidate))
     strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
-    market, candles = loaded or plan_market(manifest, candidate.timeframe_s or live_candle_s(manifest, archive))
+    if loaded and (history or not (loaded[0].history and loaded[0].history.sha256)):
+        market, candles = loaded
+    else:
+        market, candles, history = load_market(manifest, candidate.timeframe_s or live_candle_s(manifest, archive))
+    market = with_made_up_history(manifest, market, strategy.uses)
+    require_paper_data(strategy, market)
     exits, reach = candidate.rehearse(strategy.values, market.candle_s, strategy.timeout_s)
     if loaded is None:  # or the earlier plan has checked it
         candidate.check_frames(strategy.values, market.candle_s, candles, strategy.timeout_s)
@@ -103,6 +112,7 @@ def make_plan(
         manifest.name is not None,
         needs_model=bool(manifest.llm),
         genome=genome,
+        history=history,
     )
 
 
@@ -130,6 +140,7 @@ def fingerprint(charter: Charter) -> str:
         del bare["offspring"]
     if all(bare["faculties"].values()):
         del bare["faculties"]
+    _bare_of_yields(bare)
     if charter.chain is None:
         del bare["chain"]
     for limit in ("max_position_usd", "max_impermanent_loss_pct"):
@@ -138,6 +149,13 @@ def fingerprint(charter: Charter) -> str:
     if genome := bare.pop("genome"):
         bare["genome"] = genome["checksum"]
     return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()
+
+
+def _bare_of_yields(bare: dict[str, Any]) -> None:
+    if history := bare["market"].pop("history"):  # a file counts by what it holds, and not by its name
+        bare["history"] = history | {part: bool(history[part]) for part in ("pool", "rates", "gas")}
+    if not bare["strategy"]["uses"]:
+        del bare["strategy"]["uses"]
 
 
 def _timeout_in(settings: Sequence[str]) -> dict[str, str]:

@@ -104,6 +104,7 @@ class Runner:
         self._cache: OrderedDict[str, Loaded] = OrderedDict()
         self._cache_lock = threading.Lock()
         self._candles = lru_cache(CACHED_CANDLE_SETS)(partial(lineages.pinned_candles, database))
+        self._history = lru_cache(CACHED_CANDLE_SETS)(partial(lineages.pinned_history, database))
 
     def run(
         self, golem_id: str, step: Step, each_poll: Callable[[], None] = lambda: None, stop: Callable[[], bool] = bool
@@ -186,7 +187,7 @@ class Runner:
 
     def _wire(self, charter: Charter, state: GolemState, windows: Windows, journal: Journal, watch: Watch) -> Life:
         sha256 = charter.market.candles_sha256
-        market = open_market(charter, self._candles(sha256) if sha256 else ())
+        market = open_market(charter, self._candles(sha256) if sha256 else (), self._history(charter.market.history))
         return wire(charter, state, windows, market, SqlWallets(self._database), journal, watch)
 
     def attempt(self, golem_id: str, step: Step, stop: Callable[[], bool], watch: Watch) -> Outcome:

@@ -13,7 +13,7 @@ from golem.core.charter import StrategyChoice
 from golem.core.errors import BadInput, suggestion
 from golem.core.trading.declarations import Exits, Value
 from golem.markets import synthetic
-from golem.strategies.base import Strategy
+from golem.strategies.base import USES, Strategy
 from golem.strategies.frames.declaring import FrameStrategy
 from golem.strategies.host import exits_of
 from golem.strategies.loading import collect_sources, load_strategy, sha256_of
@@ -56,8 +56,9 @@ class Candidate:
         sha256 = sha256_of(self.sources) if self.sources else None
         with _blaming(self.name):
             hold_ticks = None if self.kind.hold_ticks is None else int(self.kind.hold_ticks)
+        uses = tuple(use for use in USES if use in self.kind.uses)
         return StrategyChoice(
-            self.name, dict(parameters), values, self.sources, sha256, hold_ticks, timeout_s, path=self.path
+            self.name, dict(parameters), values, self.sources, sha256, hold_ticks, timeout_s, path=self.path, uses=uses
         )
 
     def rehearse(self, values: Mapping[str, Value], candle_s: int, timeout_s: float = _TIMEOUT_S) -> tuple[Exits, int]:

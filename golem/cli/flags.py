@@ -44,12 +44,21 @@ class LifeFlags:
     skip_bad_rows: Annotated[
         bool, Option("--skip-bad-rows", help="Leave out the file's broken rows, and say which.")
     ] = False
+    pool: Annotated[
+        Path | None, Option(metavar="FILE", help="A Uniswap V3 pool's history. Default: --data, if it is one.")
+    ] = None
+    rates: Annotated[Path | None, Option(metavar="FILE", help="An Aave reserve's rates on the same days.")] = None
+    gas: Annotated[Path | None, Option(metavar="FILE", help="Gas prices on the same days.")] = None
     market: Annotated[
         str | None,
         Option(help="synthetic (the default), synthetic:night (a planted edge), synthetic:live, or coinbase:ETH-USD."),
     ] = None
     template: Annotated[
-        str | None, Option(help="sma-cross (the default), ma-cross, trend-following, dca, eth-dca or market-observer.")
+        str | None,
+        Option(
+            help="sma-cross (the default), ma-cross, trend-following, dca, eth-dca, market-observer, "
+            "stablecoin-yield, lp-management or yield-optimizer."
+        ),
     ] = None
     strategy: Annotated[Path | None, Option(metavar="FILE.py", help="Your own strategy.")] = None
     manifest: Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings. Flags beat it.")] = None

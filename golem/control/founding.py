@@ -45,7 +45,9 @@ def found(
     check_pace(pace, charter.market.is_replay)
     check_listed(charter.market, FOUNDING_TRIES if patient else 1)
     founder, windows = first_born(charter, plan.root_secret, plan.genome)
-    lineages.found(database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome, also)
+    lineages.found(
+        database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome, also, plan.history
+    )
     with database.read() as connection:
         lineage = lineages.find(connection, charter.name)
     assert lineage is not None
@@ -84,9 +86,9 @@ def again(database: Database, lineage: Lineage, pace: float | None) -> Founding:
         raise BadInput(f"{lineage.name} ran on a live market. To start anew, give its flags again with --fresh.")
     with database.read() as connection:
         seed = records.document(connection, golem_id_of(lineage.name, 0), "seed", Genome)
-    plan = Plan(
-        charter, lineages.pinned_candles(database, sha256), seeded_secret(charter.seed), named=True, genome=seed
-    )
+    candles = lineages.pinned_candles(database, sha256)
+    history = lineages.pinned_history(database, charter.market.history)
+    plan = Plan(charter, candles, seeded_secret(charter.seed), named=True, genome=seed, history=history)
     return found_or_find(database, plan, lineage.pace if pace is None else pace, fresh=True)
 
 

@@ -11,6 +11,21 @@ from golem.core.trading.orders import VenueTerms
 
 
 @dataclass(frozen=True, slots=True)
+class HistoryChoice:
+    """A chain's history beside a replay's candles. Each part has its file's name, or None if there is none."""
+
+    sha256: str | None  # None is made up, from the candles and the seed
+    pool: str | None
+    rates: str | None
+    gas: str | None
+    pool_fee_ppm: int
+
+    def serves(self, use: str) -> bool:
+        """Of one of a strategy's `uses`."""
+        return (self.rates if use == "lending" else self.pool) is not None
+
+
+@dataclass(frozen=True, slots=True)
 class MarketChoice:
     kind: str  # "file", "synthetic" or "synthetic:live"
     label: str
@@ -19,6 +34,7 @@ class MarketChoice:
     start_s: int
     candles_sha256: str | None = None  # a replay's candles are pinned; a live market has none
     candles: int | None = None
+    history: HistoryChoice | None = None
 
     @property
     def is_replay(self) -> bool:
@@ -36,6 +52,7 @@ class StrategyChoice:
     timeout_s: float = 10.0
     history_candles: int = 0  # how many past candles it can use; a live market fetches them ahead
     path: str | None = None  # where its file was read from, and where a reload looks
+    uses: tuple[str, ...] = ()  # of "lending" and "liquidity"
 
 
 @dataclass(frozen=True, slots=True)

@@ -79,7 +79,7 @@ def backtest(plan: Plan, *, mindful: bool = True, model: Model | None = None) ->
 
 def _live_out(plan: Plan, watch: Watch, mindful: bool, model: Model | None) -> Backtest:
     charter, wallets = plan.charter, MemoryWallets()
-    market = open_market(charter, plan.candles)
+    market = open_market(charter, plan.candles, plan.history)
     states: list[GolemState] = []
     journals: list[MemoryJournal] = []
     born: tuple[GolemState, Windows] | None = first_born(charter, plan.root_secret, plan.genome)

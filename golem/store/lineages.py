@@ -11,12 +11,13 @@ from sqlalchemy.exc import IntegrityError
 
 from golem.core.audit import GENESIS
 from golem.core.candles import Candle
-from golem.core.charter import Charter
+from golem.core.charter import Charter, HistoryChoice
 from golem.core.errors import BadInput
 from golem.core.mind.genome import Genome
 from golem.core.payloads import Stage
 from golem.core.state import GolemState
 from golem.core.windows import Windows
+from golem.markets.chain_history import ChainHistory, unpack_history
 from golem.markets.pinning import pack, unpack
 from golem.store.candles import pinned as pinned_bytes
 from golem.store.codec import decode, encode
@@ -66,6 +67,7 @@ def found(
     windows: Windows | None = None,
     genome: Genome | None = None,
     also: Callable[[Connection], None] | None = None,
+    history: ChainHistory | None = None,
 ) -> None:
     """`windows` are the founder's, if it has any; `genome` is what it was seeded from; `also` joins the commit."""
     row = {
@@ -86,6 +88,9 @@ def found(
                 connection.execute(insert(documents), seed | {"audit_seq": 0, "audit_hash": GENESIS})
             if candles:
                 connection.execute(database.upsert(candle_sets), pinned)
+            if history:
+                beside = {"sha256": history.pin(), "packed": zlib.compress(history.pack(), 1)}
+                connection.execute(database.upsert(candle_sets), beside)
             if also:
                 also(connection)
     except IntegrityError:
@@ -148,6 +153,14 @@ def windows_of(connection: Connection, lineage: Lineage, golem_id: str) -> Windo
 def pinned_candles(database: Database, sha256: str) -> list[Candle]:
     with database.read() as connection:
         return unpack(pinned_bytes(connection, sha256))
+
+
+def pinned_history(database: Database, choice: HistoryChoice | None) -> ChainHistory | None:
+    """None unless it came from files."""
+    if choice is None or choice.sha256 is None:
+        return None
+    with database.read() as connection:
+        return unpack_history(pinned_bytes(connection, choice.sha256))
 
 
 def _lineage(row: Row[Any]) -> Lineage:

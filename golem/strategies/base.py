@@ -15,6 +15,7 @@ from golem.strategies.view import View
 _T = TypeVar("_T")
 _V = TypeVar("_V", bool, int, float, str)
 _I = TypeVar("_I", bound=Indicator)
+USES: Final = ("lending", "liquidity")
 # Left in a ported file, these would look like protection and give none.
 _NOT_HEEDED: Final = {
     "stoploss": "Write exits = Exits(stop_loss=0.1)",
@@ -72,6 +73,7 @@ class Strategy(ABC):
     timeframe: ClassVar[str | None] = None  # None takes the market's own candles
     informative: ClassVar[tuple[str, ...]] = ()  # longer timeframes that it also reads
     hold_ticks: ClassVar[int | None] = None  # how long it typically holds, in candles
+    uses: ClassVar[tuple[str, ...]] = ()  # of USES: what it needs rates or a pool for
 
     parameters: ClassVar[dict[str, Parameter]] = {}
     slots: ClassVar[dict[str, StateSlot | IndicatorSlot]] = {}
@@ -112,7 +114,7 @@ class Strategy(ABC):
     def __init_subclass__(cls) -> None:
         cls.parameters, cls.slots = dict(cls.parameters), dict(cls.slots)
         for name, value in vars(cls).items():
-            if name in ("parameters", "slots", "informative") or name.startswith("__"):
+            if name in ("parameters", "slots", "informative", "uses") or name.startswith("__"):
                 continue
             cls.parameters.pop(name, None)
             cls.slots.pop(name, None)
@@ -128,6 +130,8 @@ class Strategy(ABC):
                     f"{name} is undeclared, and a restart would lose what it holds. "
                     f"Write {name} = {wrap}(...), or name it in capitals if it never changes."
                 )
+        if not isinstance(cls.uses, tuple) or any(use not in USES for use in cls.uses):
+            raise TypeError(f'uses is {cls.uses!r}. Write ("lending",), ("liquidity",) or both in one tuple')
         if "__init__" in vars(cls):
             raise TypeError("a strategy has no __init__. Declare what it holds with param(), state() and indicator().")
 

@@ -6,6 +6,7 @@ from typing import Protocol
 from golem.core.conditions import Deal
 from golem.core.money import CASH, PPM, cost_micros, exact, units_for, worth_micros
 from golem.core.trading.orders import Fill, Order, OrderStatus, Report, Side, Transfer, VenueTerms
+from golem.venues.paper_stakes import PaperStakes
 
 
 class Prices(Protocol):
@@ -31,11 +32,14 @@ class Wallets(Protocol):
 
 
 class PaperVenue:
-    def __init__(self, wallets: Wallets, lineage: str, prices: Prices, terms: VenueTerms) -> None:
+    def __init__(
+        self, wallets: Wallets, lineage: str, prices: Prices, terms: VenueTerms, stakes: PaperStakes | None = None
+    ) -> None:
         self._wallets = wallets
         self._address = address_of(lineage)
         self._prices = prices
         self._terms = terms
+        self._stakes = stakes
 
     def open_wallet(self) -> str:
         with self._wallets.hold(self._address):
@@ -81,11 +85,20 @@ class PaperVenue:
             return {asset: amount for asset, amount in wallet.balances.items() if amount}
 
     def _execute(self, wallet: Wallet, order: Order, deal: Deal) -> Report:
+        if not order.side.is_swap:
+            return self._stake(wallet, order, deal)
         fill = price_fill(order, deal, self._terms)
         if refusal := self._refusal(wallet, order, deal, fill):
             return Report(OrderStatus.REJECTED, detail=refusal)
         apply_fill(wallet.balances, order, fill)
         return Report(OrderStatus.FILLED, (fill,))
+
+    def _stake(self, wallet: Wallet, order: Order, deal: Deal) -> Report:
+        if not wallet.approved:
+            return Report(OrderStatus.REJECTED, detail="the wallet may not trade")
+        if self._stakes is None:
+            return Report(OrderStatus.REJECTED, detail="this market has no lending rates and no pool")
+        return self._stakes.execute(wallet.balances, order, deal, self._terms)
 
     def _refusal(self, wallet: Wallet, order: Order, deal: Deal, fill: Fill) -> str | None:
         buying = order.side is Side.BUY

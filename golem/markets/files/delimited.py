@@ -15,11 +15,11 @@ _SEPARATORS: Final = "\t;|,"  # commas last: where they tie with another, they a
 _FEWEST_CELLS: Final = 5
 
 
-def delimited_table(name: str, content: bytes) -> Table:
+def delimited_table(name: str, content: bytes, fewest_cells: int = _FEWEST_CELLS) -> Table:
     refuse_too_many_lines(name, content)
     head = list(islice(filter(str.strip, _lines(name, content)), 200))
-    scores = {separator: _even_lines(head, separator) for separator in _SEPARATORS}
-    if not any(scores.values()) and _even_lines(head, " "):
+    scores = {separator: _even_lines(head, separator, fewest_cells) for separator in _SEPARATORS}
+    if not any(scores.values()) and _even_lines(head, " ", fewest_cells):
         separator = " "
     else:
         separator = next(each for each in _SEPARATORS if scores[each] >= 0.6 * max(scores.values()))
@@ -58,7 +58,7 @@ def _lines(name: str, content: bytes) -> Iterator[str]:
         yield line
 
 
-def _even_lines(lines: list[str], separator: str) -> int:
-    """How many lines this separator cuts into one number of cells, enough for a candle."""
+def _even_lines(lines: list[str], separator: str, fewest_cells: int) -> int:
+    """How many lines this separator cuts into one number of cells, enough for a row."""
     widths = Counter(len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines)
-    return max((count for width, count in widths.items() if width >= _FEWEST_CELLS), default=0)
+    return max((count for width, count in widths.items() if width >= fewest_cells), default=0)

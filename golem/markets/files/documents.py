@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, Final
 
@@ -18,22 +18,24 @@ _BETWEEN: Final = re.compile(r"[\s,]*(?:```\s*)?")
 _VALUES_PER_CANDLE: Final = 16
 _DEPTH: Final = 8
 _KEYS: Final = 200
+_CANDLES: Final = "candles. Each needs a time, open, high, low and close"
 
 _Series = tuple[list[str], Callable[[], Iterable[Any]]]  # the names, if it has any, and each row's values
+_IsHeader = Callable[[Sequence[str]], bool]
 
 
 def is_json(content: bytes) -> bool:
     return bool(_OPENING.match(content))
 
 
-def json_table(name: str, content: bytes) -> Table:
+def json_table(name: str, content: bytes, is_header: _IsHeader = names_prices, wanted: str = _CANDLES) -> Table:
     # Counted before parsing, which takes many times the file's size in memory.
     most = bounds.CANDLES + SPARE_ROWS
     if content.count(b"[") + content.count(b"{") > most or content.count(b",") > most * _VALUES_PER_CANDLE:
         raise too_many_rows(name)
-    found = list(islice(_series_in(_parse(name, content), _DEPTH), 2))
+    found = list(islice(_series_in(_parse(name, content), _DEPTH, is_header), 2))
     if not found:
-        raise BadInput(f"{name} has no list of candles. Each needs a time, open, high, low and close.")
+        raise BadInput(f"{name} has no list of {wanted}.")
     if len(found) > 1:
         raise BadInput(f"{name} holds more than one list of candles. Save the one you want in a file of its own.")
     names, values = found[0]
@@ -74,34 +76,34 @@ def _parse(name: str, content: bytes) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _series_in(value: Any, depth: int) -> Iterator[_Series]:
+def _series_in(value: Any, depth: int, is_header: _IsHeader) -> Iterator[_Series]:
     if not depth or not isinstance(value, list | dict) or not value:
         return
-    if series := _from_list(value) if isinstance(value, list) else _from_object(value):
+    if series := _from_list(value, is_header) if isinstance(value, list) else _from_object(value, is_header):
         yield series
         return
     inner = value if isinstance(value, list) else value.values()
-    parts = [series for each in inner for series in _series_in(each, depth - 1)]
+    parts = [series for each in inner for series in _series_in(each, depth - 1, is_header)]
     if isinstance(value, list) and parts and all(names == parts[0][0] for names, _ in parts):
         yield parts[0][0], lambda: chain.from_iterable(rows() for _, rows in parts)  # pages of one download
     else:
         yield from [part for part in parts if part[0]] or parts
 
 
-def _from_list(items: list[Any]) -> _Series | None:
+def _from_list(items: list[Any], is_header: _IsHeader) -> _Series | None:
     head = items[:SAMPLE_ROWS]
     if any(isinstance(item, list) and len(item) >= 5 and not isinstance(item[0], list | dict) for item in head):
         return [], lambda: items
     records = [_flat(item) for item in head if isinstance(item, dict)]
     keys = list(dict.fromkeys(key for record in records for key, cell in record.items() if not isinstance(cell, list)))
-    if len(keys) > _KEYS or not names_prices(keys):
+    if len(keys) > _KEYS or not is_header(keys):
         return None
     return keys, lambda: (
         list(map(_flat(item).get, keys)) if item and isinstance(item, dict) else item for item in items
     )
 
 
-def _from_object(fields: dict[str, Any]) -> _Series | None:
+def _from_object(fields: dict[str, Any], is_header: _IsHeader) -> _Series | None:
     match fields:
         case {"columns": list(names), "data": list(rows)} if all(isinstance(row, list) for row in rows):
             index = fields.get("index")  # pandas' "split"
@@ -109,12 +111,12 @@ def _from_object(fields: dict[str, Any]) -> _Series | None:
                 return ["", *map(str, names)], lambda: ([at, *row] for at, row in zip(index, rows, strict=True))
             return list(map(str, names)), lambda: rows
         case {"timestamp": list(times), "indicators": {"quote": [dict(quote)]}}:  # Yahoo's chart
-            return _from_object({"timestamp": times, **quote})
-    if len(fields) <= _KEYS and (series := _from_columns(fields)):
+            return _from_object({"timestamp": times, **quote}, is_header)
+    if len(fields) <= _KEYS and (series := _from_columns(fields, is_header)):
         return series
     first = next(iter(fields.values()))
     keyed = isinstance(first, dict) and all(key[:1].isdigit() for key in fields)
-    if keyed and (series := _from_list(list(fields.values()))):
+    if keyed and (series := _from_list(list(fields.values()), is_header)):
         names, records = series
         pairs = zip(fields, records(), strict=True)
         keyed_rows = [[key, *row] if isinstance(row, list) else [key] for key, row in pairs]
@@ -122,13 +124,13 @@ def _from_object(fields: dict[str, Any]) -> _Series | None:
     return None
 
 
-def _from_columns(fields: dict[str, Any]) -> _Series | None:
+def _from_columns(fields: dict[str, Any], is_header: _IsHeader) -> _Series | None:
     """A list for each column, or as pandas writes by default, an object for each."""
     lists = {key: column for key, column in fields.items() if isinstance(column, list)}
-    if names_prices(list(lists)) and len({len(column) for column in lists.values()}) == 1:
+    if is_header(list(lists)) and len({len(column) for column in lists.values()}) == 1:
         return list(lists), lambda: zip(*lists.values(), strict=True)
     objects = {key: column for key, column in fields.items() if isinstance(column, dict)}
-    if names_prices(list(objects)):
+    if is_header(list(objects)):
         index = dict.fromkeys(chain.from_iterable(objects.values()))
         return ["", *objects], lambda: ([at, *(column.get(at) for column in objects.values())] for at in index)
     return None

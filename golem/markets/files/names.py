@@ -34,6 +34,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", "".join(char for char in spaced if not unicodedata.combining(char)).lower())
 
 
+def plain(name: str) -> str:
+    """`inAmount0`, `in_amount_0` and `In amount 0 (wei)` are all `inamount0`."""
+    return re.sub(r"(?<=.)[(\[].*|[\W_]", "", name[:100]).lower()
+
+
 def _key(name: str) -> str:
     """`Open price (USD)`, `<OPEN>` and `1. open` are all `open`."""
     parts = words(re.sub(r"(?<=.)[(\[].*", "", name[:100]))

@@ -16,8 +16,8 @@ from golem.markets.files.numbers import is_number, number_reader
 from golem.markets.files.table import SPARE_ROWS, Table, quoted, too_many_rows
 from golem.markets.files.times import LAST_TIME_S
 
-_NO_VOLUME: Final = frozenset(["", "-", "--", "n/a", "na", "nan", "null", "none"])
-_SUMMARY: Final = re.compile(r"\W*(?:grand |sub)?(?:totals?|sum|summe|average|avg|mean|min|max|count)\b", re.IGNORECASE)
+NO_VALUE: Final = frozenset(["", "-", "--", "n/a", "na", "nan", "null", "none"])
+SUMMARY: Final = re.compile(r"\W*(?:grand |sub)?(?:totals?|sum|summe|average|avg|mean|min|max|count)\b", re.IGNORECASE)
 _TIME_FORMS: Final = {
     "written": "a time like 2023-01-01T00:00:00Z",
     "epoch": "an epoch like the others",
@@ -143,7 +143,7 @@ class _OddRows:
             self._number(name, cells[at]) for name, at in zip(PRICES, layout.prices, strict=True)
         )
         volume = "0" if layout.volume is None else cells[layout.volume]
-        missing = volume.strip().lower() in _NO_VOLUME
+        missing = volume.strip().lower() in NO_VALUE
         candle = Candle(time_s, open_, high, low, close, 0.0 if missing else self._number("volume", volume))
         top, bottom = max(open_, close), min(open_, close)
         if high < top <= high * (1 + _FLOAT_NOISE):
@@ -171,7 +171,7 @@ class _OddRows:
 
     def _is_text(self, cells: Sequence[str]) -> bool:
         """Words or totals. Whatever may be a damaged candle is not."""
-        if _SUMMARY.match(next(cell for cell in cells if cell.strip())):
+        if SUMMARY.match(next(cell for cell in cells if cell.strip())):
             return True
         at = self.layout.time.at
         stamp = cells[at].strip() if at < len(cells) else ""
