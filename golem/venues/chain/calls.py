@@ -33,11 +33,11 @@ def with_deadline(swap: Call, deadline_s: int) -> Call:
 
 
 def supply(contracts: Contracts, account: str, micros: int) -> Call:
-    return call(_aave_pool(contracts), SUPPLY, contracts.usdc, micros, account, 0)
+    return call(aave_pool(contracts), SUPPLY, contracts.usdc, micros, account, 0)
 
 
 def withdraw(contracts: Contracts, account: str, micros: int) -> Call:
-    return call(_aave_pool(contracts), WITHDRAW, contracts.usdc, micros, account)
+    return call(aave_pool(contracts), WITHDRAW, contracts.usdc, micros, account)
 
 
 def mint(
@@ -78,11 +78,11 @@ def transfer(token: str, to: str, amount: int) -> Call:
     return call(token, "transfer(address,uint256)", to, amount)
 
 
-def _in_pool_order(contracts: Contracts, micros: int, units: int) -> tuple[int, int]:
-    return (units, micros) if coin_is_first(contracts) else (micros, units)
-
-
-def _aave_pool(contracts: Contracts) -> str:
+def aave_pool(contracts: Contracts) -> str:
     if contracts.aave_pool is None:
         raise BadInput("This network has no Aave pool that lends its USDC. Choose a strategy that does not lend.")
     return contracts.aave_pool
+
+
+def _in_pool_order(contracts: Contracts, micros: int, units: int) -> tuple[int, int]:
+    return (units, micros) if coin_is_first(contracts) else (micros, units)

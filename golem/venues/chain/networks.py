@@ -144,7 +144,7 @@ def _network(given: dict[str, Any]) -> Network:
     for number, largest in _LARGEST.items():
         if type(value := given.get(number, 1)) is not int or not 1 <= value <= largest:
             raise BadInput(f"{number} takes a whole number from 1 to {largest:,}, without quotes.")
-    network = Network(**given | {"contracts": _contracts(given["contracts"])})
+    network = Network(contracts=_contracts(given.pop("contracts")), **given)
     if network.swap_fee_ppm not in TICK_SPACINGS:
         raise BadInput("swap_fee_ppm takes a fee tier: 100, 500, 3000 or 10000.")
     if network.final_blocks < network.confirmations:
