@@ -128,6 +128,38 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def devnet_cache():
+    """A cache folder that holds anvil and the contracts."""
+    from tests.devnets import filled_cache
+
+    return filled_cache()
+
+
+@pytest.fixture(scope="session")
+def anvil(devnet_cache):
+    """A bare chain, which this process's tests share."""
+    from golem.venues.devnet.anvil import Anvil
+
+    with Anvil(devnet_cache) as chain:
+        yield chain
+
+
+@pytest.fixture(scope="session")
+def _deployed_devnet(devnet_cache):
+    from tests.devnets import started_devnet
+
+    with started_devnet(devnet_cache) as staged:
+        yield staged
+
+
+@pytest.fixture
+def devnet(_deployed_devnet):
+    """A chain of its own with every contract on it, as just deployed at a price of 2,000."""
+    _deployed_devnet.reset()
+    return _deployed_devnet
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request, tmp_path):
     """An empty database of each kind."""

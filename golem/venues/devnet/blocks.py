@@ -1,0 +1,25 @@
+"""Mining, and holding the price of gas where Base's is."""
+
+from typing import Final
+
+from golem.venues.chain.node import Node
+
+BASE_FEE_WEI: Final = 10**7  # 0.01 gwei
+TIP_WEI: Final = 10**6
+STATES_KEPT: Final = 72  # calls and reorgs reach this many blocks back
+
+
+def hold_base_fee(node: Node) -> None:
+    """anvil has no floor, and takes an eighth off at every idle block. A spike is left to pass by itself."""
+    if node.number("eth_gasPrice") < BASE_FEE_WEI:
+        restore_base_fee(node)
+
+
+def restore_base_fee(node: Node) -> None:
+    node.ask("anvil_setNextBlockBaseFeePerGas", hex(BASE_FEE_WEI))
+
+
+def mine(node: Node, blocks: int = 1) -> None:
+    for _ in range(blocks):
+        node.ask("evm_mine")
+        hold_base_fee(node)
