@@ -33,6 +33,9 @@ OPEN_LOTS: Final = 500  # beyond this, old lots merge
 ORDER_LIFE_S: Final = 120
 STUCK_ORDER_S: Final = 60  # the owner is told of an order that is open for longer
 SIGNAL_LIFE_S: Final = 300
+SIGNAL_REASONS: Final = 100  # different ones that are counted
+PENDING_REST_S: Final = 2  # between two looks at a transaction that a step waits for
+PENDING_PATIENCE_S: Final = 10 * 60
 SETTLEMENT_TRIES: Final = 3
 SETTLEMENT_PATIENCE_S: Final = 25 * 60  # leaves the other phases time inside the 30 minutes that death may take
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from golem.core import bounds
 from golem.core.charter import Charter
-from golem.core.errors import StrategyFault
+from golem.core.errors import PortFailure, StillPending, StrategyFault
 from golem.core.events.event import Envelope, Event
 from golem.core.events.trading import OwnerAlert
 from golem.core.ports import Changes, Ports
@@ -55,6 +56,13 @@ class Life:
             estate.book.entries += 1
             time_s = fill.time_s if fill else estate.now_s
             self.changes.entries.append(Entry(estate.book.entries, time_s, kind, lines, order_id, fill))
+
+    def keeps_waiting(self, failure: PortFailure) -> bool:
+        """Whether this is only a transaction on its way, for which the step at hand still has the patience."""
+        state = self.state
+        waits = isinstance(failure, StillPending) and state.pending_s < bounds.PENDING_PATIENCE_S
+        state.pending_s = state.pending_s + bounds.PENDING_REST_S if waits else 0
+        return waits
 
     def halt_strategy(self, fault: StrategyFault) -> None:
         self.state.estate.strategy.fault = str(fault)

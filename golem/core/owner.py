@@ -2,13 +2,16 @@
 
 from typing import assert_never
 
-from golem.core.errors import BadInput, StrategyFault
+from golem.core.chain.terms import Custody
+from golem.core.errors import BadInput, StrategyFault, VenueUnavailable
 from golem.core.life import Life
-from golem.core.money import dollars, to_usd
+from golem.core.money import CASH, dollars, to_usd
 from golem.core.mortality import billing, clocks
+from golem.core.ports import Chain
 from golem.core.reloading import check_stop, count_revision
 from golem.core.reputation import earning
 from golem.core.steering import AllowBuying, ScaleRisk, SellEverything, SetParameters, parse_parameters, parse_steer
+from golem.core.trading import staking
 from golem.core.trading.book import Exit
 from golem.core.trading.booking import book_transfer
 from golem.core.trading.cage.breakers import change_limit
@@ -33,6 +36,7 @@ def steer(life: Life, text: str, urgent: bool = False) -> str:
             answer = "Buying is allowed again." if allowed else "No more buys. Sales and stops go on."
         case SellEverything():
             want_exit(life, Exit("owner's steer"))
+            staking.release_all(life, "owner's steer")
             pursue_exit(life)
             answer = 'Selling whatever is held. The strategy may buy again unless you say "stop buying".'
         case _:
@@ -94,9 +98,27 @@ def top_up(life: Life, micros: int) -> str:
 
 
 def deposit(life: Life, micros: int) -> str:
+    if micros > 0 and life.ports.chain:
+        _check_spare_cash(life, life.ports.chain, micros)
     book_transfer(life, micros)
     earning.review(life)
     return f"Cash is now {dollars(to_usd(life.state.estate.book.cash_micros))}."
+
+
+def _check_spare_cash(life: Life, chain: Chain, micros: int) -> None:
+    """On a chain a deposit moves nothing: it lets the Golem use more of what its account holds."""
+    estate, terms = life.state.estate, life.charter.chain
+    if terms and terms.custody is Custody.EMBEDDED:
+        raise BadInput(f"Send the USDC to {estate.wallet} on {terms.network.name}. It is booked when it arrives.")
+    try:
+        seen = None if estate.book.pending_ids else chain.holdings(estate.book.token_id, at_once=True)
+    except VenueUnavailable as outage:
+        raise BadInput(f"The account's balance cannot be read ({outage}). Try again.") from None
+    if seen is None:
+        raise BadInput("A transaction is on its way, so the account's balance is not known. Try again in a minute.")
+    if (spare := seen.held.get(CASH, 0) - estate.book.cash_micros) < micros:
+        cents = dollars(max(0, spare) // 10_000 / 100)
+        raise BadInput(f"{estate.wallet} holds only {cents} that the Golem does not have already. Send it more first.")
 
 
 def withdraw(life: Life, micros: int) -> str:

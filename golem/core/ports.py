@@ -84,10 +84,14 @@ class Chain(Protocol):
     def news(self, after: int) -> Sequence[TxNews]:
         """Push its transactions along, and tell what has become of them since the item with that number."""
 
-    def holdings(self, token_id: int | None) -> Balances | None:
-        """With the liquidity of that range. None while a transaction of its key is unconfirmed."""
+    def holdings(self, token_id: int | None, at_once: bool) -> Balances | None:
+        """With the liquidity of that range. None while a transaction of its key is unconfirmed, and, unless
+        `at_once`, if it has only just looked."""
 
     def standing(self) -> Standing: ...
+
+    def hand_back(self, token_id: int | None, keep_gas: bool) -> None:
+        """Give the owner whatever a key of the lineage's own still holds. Raises StillPending until it has."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from golem.core.transitions import GRANT_PERIOD_S, begin_dying, enter, pause
 UNDO_TRIES: Final = 3
 # A successor that gives up sells what it inherited, so it sits out an outage: about 25 minutes of back-off.
 SUCCESSOR_OUTAGE_TRIES: Final = 55
+CHAIN_TRIES: Final = 9  # two minutes: a founder's grant has cost gas, and a node that limits its rate is no rarity
 
 
 def _is_founder(life: Life) -> bool:
@@ -138,15 +139,18 @@ def provision(life: Life) -> None:
     try:
         step.do(life)
     except PortFailure as failure:
+        if life.keeps_waiting(failure):
+            return
         progress.failures += 1
         life.emit(ProvisioningTrouble(step.name, "failed", str(failure)))
         patient = isinstance(failure, VenueUnavailable) and not _is_founder(life)
-        if progress.failures >= (SUCCESSOR_OUTAGE_TRIES if patient else step.tries):
+        tries = CHAIN_TRIES if life.ports.chain and isinstance(failure, VenueUnavailable) else step.tries
+        if progress.failures >= (SUCCESSOR_OUTAGE_TRIES if patient else tries):
             progress.error, progress.failures = f"{step.name} failed: {failure}", 0
             # A venue call that failed may still have taken effect, so its step is undone with the rest.
             progress.done += step.name in (Step.APPROVE_PERMIT2, Step.REGISTER_IDENTITY)
     else:
-        progress.done, progress.failures = progress.done + 1, 0
+        progress.done, progress.failures, life.state.pending_s = progress.done + 1, 0, 0
 
 
 def compensate(life: Life) -> None:
@@ -160,10 +164,12 @@ def compensate(life: Life) -> None:
         try:
             step.undo(life)
         except PortFailure as failure:
+            if life.keeps_waiting(failure):
+                return
             progress.failures += 1
             life.emit(ProvisioningTrouble(step.name, "not undone", str(failure)))
             if progress.failures < UNDO_TRIES:
                 return
         else:
             life.emit(ProvisioningTrouble(step.name, "undone"))
-    progress.done, progress.failures = progress.done - 1, 0
+    progress.done, progress.failures, life.state.pending_s = progress.done - 1, 0, 0

@@ -3,7 +3,7 @@
 from golem.core.bardo import BardoManifest, Deferred
 from golem.core.calendar import iso
 from golem.core.death.record import Bequest, Leftover
-from golem.core.death.settlement import manifest_of
+from golem.core.death.settlement import manifest_of, stake_left
 from golem.core.events.living import ShutDown
 from golem.core.heartbeat import guard
 from golem.core.life import Life
@@ -53,6 +53,9 @@ def write_manifest(life: Life, settled: list[str]) -> None:
         value = to_usd(worth_micros(position.units, exact(estate.price or 0.0)))
         held = Leftover("position", position.asset, decimal_text(position.units, UNITS), value, why, False)
         deferred.append(Deferred(life.charter.network, held, action))
+    for key in book.stakes:
+        action = "go on closing it" if key in book.releases else "hold"
+        deferred.append(Deferred(life.charter.network, stake_left(estate, key, "it is in no danger", False), action))
     golem_id, reason = state.identity.golem_id, "the worker was stopped"
     life.changes.manifest = BardoManifest(
         golem_id, reason, iso(estate.now_s), state.heartbeat.tick, settled, book.pending_ids, deferred

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from golem.core.chain.state import ChainState
 from golem.core.charter import Charter
 from golem.core.clade.kin import Kin
 from golem.core.counters import Counters
@@ -124,6 +125,7 @@ class Estate:
     daily: DailySpend = field(default_factory=DailySpend)
     grants: list[tuple[int, int]] = field(default_factory=list)  # (time, micros) of the last 30 days' births
     record: Record = field(default_factory=Record)
+    chain: ChainState | None = None
 
 
 @dataclass(slots=True)
@@ -147,6 +149,7 @@ class GolemState:
     brood: Brood = field(default_factory=Brood)
     kin: Kin = field(default_factory=Kin)
     counters: Counters = field(default_factory=Counters)
+    pending_s: int = 0  # how long the step at hand has waited for a transaction
 
     def draw_secret(self) -> None:
         self.identity.secret = secret_of(self.identity.root_secret, self.identity.generation)

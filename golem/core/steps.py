@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Final
 
+from golem.core import bounds
 from golem.core.death.record import IN_WORDS
-from golem.core.death.settlement import backoff_s
+from golem.core.death.settlement import backoff_s, round_rest_s
 from golem.core.heartbeat.guard import BUSY_PULSE_S, pulse_s
 from golem.core.inbox import read_inbox
 from golem.core.life import Life
@@ -61,8 +62,10 @@ def run_step(life: Life, step: Step) -> None:
 def rest_s(life: Life) -> float:
     """How long until the next step is due: market time while it trades, a back-off after a failure."""
     state = life.state
+    if state.pending_s:
+        return bounds.PENDING_REST_S
     if state.death:
-        return backoff_s(state.death.settlement.rounds)
+        return round_rest_s(life, state.death)
     if state.stage is Stage.PROVISIONING:
         return backoff_s(state.provision.failures)
     if state.mind.sleep.step or (state.stage is Stage.ACTIVE and state.mind.counsel.review_due):
@@ -75,7 +78,7 @@ def rest_s(life: Life) -> float:
 def outcome_of(life: Life, rest: float) -> Outcome:
     state = life.state
     death, phase = state.death, state.vitality.phase.label
-    holding = ", ".join(position.asset for position in state.estate.book.open_positions) or "only cash"
+    holding = ", ".join(state.estate.book.held_assets) or "only cash"
     summary = f"Capital {dollars(to_usd(nav_micros(state.estate)))}, holding {holding}. " + (
         f"Cause of death: {IN_WORDS[death.cause]}." if death else f"Credit {dollars(to_usd(state.credit.balance))}."
     )

@@ -59,6 +59,7 @@ def is_strict(life: Life) -> bool:
 def begin_dying(life: Life, cause: Cause, detail: str = "") -> Death:
     state = life.state
     enter(life, Stage.TERMINAL)
+    state.pending_s = 0
     death = state.death = Death(cause, state.heartbeat.tick, state.estate.now_s, state.vitality.composite, detail)
     death.respawns = cause.is_natural and may_respawn(life.charter, state)
     if death.respawns and not is_strict(life):

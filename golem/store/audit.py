@@ -15,9 +15,10 @@ from golem.core.mind.genome import Genome
 from golem.core.money import CASH
 from golem.core.state import GolemState, golem_id_of
 from golem.core.trading.ledger import CAPITAL, CREDIT, Entry, balances_of, is_balanced
+from golem.core.trading.orders import Fill
 from golem.core.trading.positions import Trade
 from golem.store import records, tables
-from golem.store.codec import decode, encode
+from golem.store.codec import decode
 from golem.venues.paper import address_of
 
 
@@ -125,10 +126,16 @@ def _ledger_problems(connection: Connection, name: str, entries: list[tuple[str,
                 yield f"{place} is missing."
             elif changed := next((column for column in expected if found[column] != expected[column]), None):
                 yield f"{place}: {changed} is {found[changed]!r}, but the audit chain has {expected[changed]!r}."
-        if not _same_json(bodies.pop(entry.seq, None), encode(entry.fill) if entry.fill else None):
+        if not _is_fill(bodies.pop(entry.seq, None), entry.fill):
             yield f"the fill of ledger entry {entry.seq} is not the one in the audit chain."
     yield from (f"ledger entry {seq}, line {line} is not in the audit chain." for seq, line in stored)
     yield from (f"the fill of ledger entry {seq} is not in the audit chain." for seq in bodies)
+
+
+def _is_fill(stored: str | None, expected: Fill | None) -> bool:
+    with suppress(ValueError):
+        return (decode(Fill, stored) if stored is not None else None) == expected
+    return False
 
 
 def _trade_problems(connection: Connection, name: str, chained: list[tuple[str, str]]) -> Iterator[str]:
@@ -157,6 +164,10 @@ def _balance_problems(connection: Connection, name: str, newest: Row[Any], entri
     unposted = meter.total - sum(meter.posted.values()) if state.credit.funded else 0
     if (credit := balances_of(CREDIT, entries).get(CASH, 0) - unposted) != state.credit.balance:
         yield f"the ledger leaves {credit} micros of credit, but {newest.id} believes it has {state.credit.balance}."
+    if state.estate.wallet and state.estate.wallet != address_of(
+        name
+    ):  # its wallet is on a chain, and is audited there
+        return
     if not (book.orders or book.transfers):  # while money is on its way, the two rightly differ
         wallets = tables.paper_wallets
         stored = connection.execute(select(wallets.c.balances).where(wallets.c.address == address_of(name))).scalar()

@@ -6,7 +6,7 @@ from typing import Any, Final, TypeVar
 
 from sqlalchemy import Connection, func, select
 
-from golem.core.events import clade, living, mind, offspring, persona, trading
+from golem.core.events import clade, living, mind, offspring, persona, trading, transactions
 from golem.core.events.event import CATALOGUE, Envelope
 from golem.core.trading.ledger import Entry, Line
 from golem.core.trading.orders import Fill, Order
@@ -16,7 +16,7 @@ from golem.store.codec import decode
 
 LEDGER_KIND: Final = "ledger"  # of the audit record that mirrors a ledger entry
 TRADE_KIND: Final = "trade"
-_EVENT_MODULES: Final = (clade, living, mind, offspring, persona, trading)  # importing them fills the catalogue
+_EVENT_MODULES: Final = (clade, living, mind, offspring, persona, trading, transactions)  # they fill the catalogue
 _T = TypeVar("_T")
 
 

@@ -7,7 +7,9 @@ from enum import StrEnum
 class Turn(StrEnum):
     """What has just become of a transaction."""
 
-    SUBMITTED = "submitted"
+    SIGNED = "signed"  # and committed
+    SENT = "sent"  # told once, when a node first takes it
+    MINED = "mined"
     REPLACED = "replaced"  # signed again with higher fees
     CANCELLING = "cancelling"  # a transfer of nothing to itself now competes for its nonce
     CONFIRMED = "confirmed"
@@ -27,6 +29,7 @@ class TxNews:
     block: int | None = None
     gas_wei: int = 0  # paid, with any L1 fee. Negative where a reorg has given it back
     detail: str = ""
+    replaces: str | None = None  # the hash of the attempt before, where this one replaces or cancels it
 
 
 @dataclass(frozen=True, slots=True)

@@ -52,7 +52,7 @@ class DeathBudget:
 class Leftover:
     """Something that settlement did not turn into cash. It is still the owner's."""
 
-    what: str  # "position", "dust", "order" or "transfer"
+    what: str  # "position", "dust", "order", "transfer" or "wallet"
     asset: str
     size: str
     value_usd: float

@@ -2,15 +2,14 @@
 
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
 
 from golem.core.clade import farewell
-from golem.core.death import reflection
+from golem.core.death import closing, reflection
 from golem.core.death.budget import death_budget
 from golem.core.death.record import Bequest, Cause, Death, DeathBudget
 from golem.core.death.settlement import list_leftovers, manifest_of, settle_round
 from golem.core.death.testament import Testament
-from golem.core.errors import IllegalTransition, ReasonerUnavailable, VenueUnavailable
+from golem.core.errors import IllegalTransition, ReasonerUnavailable
 from golem.core.events.living import DeathStep, Died
 from golem.core.life import Life
 from golem.core.mind import blank, counsel, inheritance, legacy
@@ -22,7 +21,7 @@ from golem.core.persona import seeding
 from golem.core.state import newborn
 from golem.core.transitions import begin_dying, enter
 
-REVOKE_TRIES = 5
+REVOKE_TRIES = closing.REVOKE_TRIES
 _BEFORE = {Step.SETTLEMENT: Step.ACCEPTANCE, Step.REFLECTION: Step.SETTLEMENT}
 
 
@@ -42,10 +41,10 @@ def end_lineage(life: Life, cause: Cause, bequest: Bequest, reason: str = "") ->
 def accept(life: Life) -> None:
     death, book = _in_phase(life, Step.ACCEPTANCE), life.state.estate.book
     death.settlement.opening_cash_micros = book.cash_micros
-    if book.exit:
-        book.exit.refusals = 0
+    for wish in book.wishes:
+        wish.refusals = 0
     tending.stop_all(life)
-    death.budget = death_budget(life.state.credit.unlock(), len(book.open_positions), death.killed)
+    death.budget = death_budget(life.state.credit.unlock(), len(book.held_assets), death.killed)
     farewell.give_notice(life, death)
     total = death.budget.settle_micros + death.budget.review_micros + death.budget.legacy_micros
     _finish(
@@ -59,16 +58,17 @@ def accept(life: Life) -> None:
 def settle(life: Life) -> None:
     death, estate = _in_phase(life, Step.SETTLEMENT), life.state.estate
     book, progress = estate.book, death.settlement
-    progress.positions_total = max(progress.positions_total, len(book.open_positions))
+    progress.positions_total = max(progress.positions_total, len(book.held_assets))
     if death.bequest is Bequest.SUCCESSOR:
-        progress.positions_handed_over = len(book.open_positions)
-        kept = "Its positions, stops and strategy pass" if book.open_positions else "Its cash and strategy pass"
+        progress.positions_handed_over = len(book.held_assets)
+        kept = "Its positions, stops and strategy pass" if book.held_assets else "Its cash and strategy pass"
         _finish(life, death, Step.REFLECTION, f"{kept} to its successor; nothing is sold.")
         return
     if not settle_round(life, death):
         return
+    closing.count_gas(life)
     progress.rounds = progress.positions_handed_over = 0
-    progress.positions_closed = progress.positions_total - len(book.open_positions)
+    progress.positions_closed = progress.positions_total - len(book.held_assets)
     progress.recovered_micros = max(0, book.cash_micros - progress.opening_cash_micros)
     progress.leftovers = list_leftovers(life, death)
     estate.performance.mark(book, estate.price or 0.0)
@@ -113,7 +113,7 @@ def _review(life: Life, budget: DeathBudget, draft: Testament) -> str:
 def leave_legacy(life: Life) -> None:
     """The last step. The death and the successor's record commit together, so neither exists without the other."""
     death, state = _in_phase(life, Step.LEGACY), life.state
-    if not _close_accounts(life, death):
+    if not closing.close_accounts(life, death):
         return
     death.refunded_micros = billing.refund_credit(life)
     farewell.leave_bloodstain(life, death)
@@ -137,23 +137,6 @@ def leave_legacy(life: Life) -> None:
     state.identity.secret = state.identity.root_secret = ""
     enter(life, Stage.DEAD)
     life.emit(Died(death.cause, death.tick, to_usd(death.settlement.recovered_micros), death.successor_id))
-
-
-def _close_accounts(life: Life, death: Death) -> bool:
-    venue, progress = life.ports.venue, death.settlement
-    goodbyes = [partial(venue.deregister, life.state.identity.golem_id)]
-    if not death.respawns:
-        goodbyes.append(partial(venue.set_approval, False))
-    for goodbye in goodbyes:  # giving up on the registry must not leave the wallet approved
-        try:
-            goodbye()
-        except VenueUnavailable as outage:
-            progress.rounds += 1
-            if progress.rounds < REVOKE_TRIES:
-                return False
-            life.alert("revoke_failed", f"The venue could not be told that this Golem is dead ({outage}).")
-    progress.rounds = 0
-    return True
 
 
 def _in_phase(life: Life, phase: Step) -> Death:

@@ -49,7 +49,8 @@ class SignalCut(Event):
 
     def words(self) -> str:
         if self.allowed_usd:
-            return f"Cut a buy from {dollars(self.wanted_usd)} to {dollars(self.allowed_usd)}: {self.rule}."
+            what = "a buy" if self.action_kind == "buy" else "an entry"
+            return f"Cut {what} from {dollars(self.wanted_usd)} to {dollars(self.allowed_usd)}: {self.rule}."
         return f"Skipped a signal: {self.rule}."
 
 
@@ -69,6 +70,26 @@ class Traded(Event):
         if self.pnl is None:
             return f"Bought {deal} ({self.reason})."
         return f"Sold {deal} for a {'gain' if self.pnl >= 0 else 'loss'} of {dollars(abs(self.pnl))} ({self.reason})."
+
+
+@event("performance.stake")
+class StakeMoved(Event):
+    action: Owner[str]  # supply, redeem, open_range or close_range
+    usd: Owner[float]
+    coins: Owner[float]
+    asset: Owner[str]
+    pnl: Owner[float | None]
+    reason: Owner[str]
+    low: Owner[float | None] = None  # of a range
+    high: Owner[float | None] = None
+
+    def words(self) -> str:
+        moved = dollars(self.usd) + (f" and {figure(self.coins)} {self.asset}" if self.coins else "")
+        span = f"range from {figure(self.low)} to {figure(self.high)}" if self.low and self.high else None
+        if self.pnl is None:
+            return f"Put {moved} into a {span} ({self.reason})." if span else f"Lent {moved} ({self.reason})."
+        result = f"a {'gain' if self.pnl >= 0 else 'loss'} of {dollars(abs(self.pnl))}"
+        return f"Took {moved} out of {f'the {span}' if span else 'lending'}, for {result} ({self.reason})."
 
 
 @event("performance.stop_loss")

@@ -4,6 +4,7 @@ from typing import Final
 
 from golem.core import bounds
 from golem.core.calendar import HOUR_S, duration_text
+from golem.core.chain import following
 from golem.core.conditions import Observation
 from golem.core.death.record import Cause
 from golem.core.heartbeat.probes.probe import Readings
@@ -12,7 +13,7 @@ from golem.core.mind import perception
 from golem.core.mortality import clocks
 from golem.core.mortality.vitality import CONDUCT
 from golem.core.state import Estate
-from golem.core.trading import execution, exits, signals
+from golem.core.trading import execution, exits, signals, staking
 from golem.core.trading.book import Exit
 from golem.core.trading.cage.breakers import check_closing_day, check_losses
 from golem.core.transitions import begin_dying, is_strict
@@ -24,7 +25,8 @@ BUSY_PULSE_S: Final = 2
 
 def pulse_s(life: Life) -> int:
     book = life.state.estate.book
-    if (book.orders or book.transfers) and not book.venue_down:
+    untried = book.opening or (book.releases and not all(wish.refusals for wish in book.releases.values()))
+    if (book.orders or book.transfers or untried) and not book.venue_down:
         return BUSY_PULSE_S
     alarmed = any(firing.probe == "position_health" for firing in life.state.heartbeat.firings)
     blind = life.state.estate.feed_trouble is not None and bool(book.open_positions)
@@ -32,12 +34,15 @@ def pulse_s(life: Life) -> int:
 
 
 def watch(life: Life) -> Observation | None:
-    """Bring the book up to the present and protect it. Returns None, dying, once the data has ended.
+    """Bring the book up to the present and protect it. Returns None, dying, once the data or its right
+    to trade has ended.
 
     It may commit on the way. Run again from any of those commits, it does what is left and no more.
     """
     estate = life.state.estate
     book, performance = estate.book, estate.performance
+    if book.opening or book.releases:  # before a replay moves on, so that all legs deal at one price
+        staking.see_through(life)
     seen = life.ports.market.observe(estate.last_candle_s)
     if seen is None:
         begin_dying(life, Cause.DATA_ENDED)
@@ -46,6 +51,10 @@ def watch(life: Life) -> Observation | None:
     now_s = estate.now_s
     if book.exit:
         sell(life)
+    if life.ports.chain and estate.price:  # gas is billed at the coin's price
+        following.follow(life, life.ports.chain)
+        if life.state.death:
+            return None
     if book.orders or book.stuck:
         _check_orders(life)
     if estate.price:
@@ -65,7 +74,7 @@ def catch_up(life: Life, seen: Observation) -> None:
     """Book what has filled, move the clock, and check the stops against the new price."""
     estate = life.state.estate
     book = estate.book
-    if book.orders or book.unverified:
+    if book.orders or book.unverified or book.watched:
         execution.resolve(life, seen.now_s)
     if seen.now_s > estate.now_s:
         estate.now_s = seen.now_s
@@ -76,7 +85,9 @@ def catch_up(life: Life, seen: Observation) -> None:
         estate.price, estate.priced_s = span.close, estate.now_s
         if estate.performance.first_price is None:
             estate.performance.first_price = span.open
-        if book.positions and not life.charter.plain:
+        if book.stakes:
+            staking.appraise(life)
+        if (book.positions or book.stakes) and not life.charter.plain:
             _protect(life, seen)
 
 
@@ -110,8 +121,9 @@ def _protect(life: Life, seen: Observation) -> None:
     for position in book.positions.values():
         if position.guarded_units:
             exits.check_stops(life, position, seen.span)
-    if not CONDUCT[life.state.vitality.phase].holds and book.open_positions and is_strict(life):
+    if not CONDUCT[life.state.vitality.phase].holds and book.held_assets and is_strict(life):
         exits.want_exit(life, Exit("terminal phase"))
+        staking.release_all(life, "terminal phase")
 
 
 def sell(life: Life) -> None:

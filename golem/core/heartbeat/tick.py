@@ -122,6 +122,8 @@ def _analyze(life: Life, seen: Observation, readings: Readings, learns: bool) ->
     if chain := seen.conditions:
         readings.health_factor, readings.vpin = chain.health_factor, chain.vpin
         readings.impermanent_loss = chain.impermanent_loss
+    if estate.book.stakes and estate.book.pool:
+        readings.impermanent_loss = estate.book.pool.impermanent_loss(estate.price or 0.0)
     if life.verbose:  # a fast replay learns of a kill between batches, and at any order
         readings.kill_switch = life.ports.journal.is_killed()
     if life.ports.clade:

@@ -40,6 +40,8 @@ def room_micros(book: Book, terms: Terms, price: float) -> int:
     if limits.max_position_share is not None:
         nav = book.nav_micros(price)
         room = min(room, share_of(nav, limits.max_position_share) - (nav - book.free_micros))
+    if limits.max_position_usd is not None:
+        room = min(room, to_micros(limits.max_position_usd) - (book.nav_micros(price) - book.free_micros))
     for most in (limits.max_trade_usd, limits.max_daily_usd):
         room = room if most is None else min(room, to_micros(most))
     return max(0, room)

@@ -66,6 +66,19 @@ def bill_thought(life: Life, thought: Thought, partition: str = "llm") -> None:
         post_costs(life)
 
 
+def bill_gas(life: Life, micros: int) -> None:
+    """Gas has been paid by the time it is known, so credit covers what it can. A reorg gives no credit back."""
+    state, owed = life.state, max(0, micros)
+    if life.charter.mortality.metered:
+        taken = state.credit.draw("gas", owed)
+        owed = taken + state.credit.draw_evenly(owed - taken)
+    state.meter.add("gas", owed)
+    state.meter.real += micros
+    state.meter.gas_real += micros
+    review_cap(life)
+    state.estate.daily.micros += max(0, micros)
+
+
 def review_cap(life: Life) -> None:
     daily, day = life.state.estate.daily, life.state.estate.now_s // DAY_S
     if day != daily.day:
@@ -100,7 +113,7 @@ def refund_credit(life: Life) -> int:
 def review_reserve(life: Life) -> None:
     terms, credit = life.charter.mortality, life.state.credit
     if credit.locked:
-        positions = len(life.state.estate.book.open_positions)
+        positions = len(life.state.estate.book.held_assets)
         initial = life.charter.credit_micros
         credit.set_reserve(reserve_micros(initial, positions, terms.reserve_floor_micros, terms.reserve_fraction))
 

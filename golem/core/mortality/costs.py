@@ -40,6 +40,7 @@ class Meter:
     real: int = 0  # the part that was the owner's real money
     inference_per_hour: float = 0.0
     inference_smoothed: int = 0  # how much of the inference spent is already in that rate
+    gas_real: int = 0  # the part of `real` that was gas
 
     def add(self, cost: str, micros: int) -> None:
         self.spent[cost] = self.spent.get(cost, 0) + micros

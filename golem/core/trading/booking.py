@@ -1,5 +1,6 @@
 """Writing money movements into the book and the ledger, together."""
 
+from golem.core import bounds
 from golem.core.counters import count
 from golem.core.events.trading import OrderProgressed, Traded
 from golem.core.life import Life
@@ -7,17 +8,41 @@ from golem.core.mind.feelings import feel, feel_sale
 from golem.core.money import CASH, UNITS, to_usd, worth_micros
 from golem.core.mortality.billing import review_reserve
 from golem.core.reputation import earning
-from golem.core.trading.ledger import CAPITAL, OWNER, lines_of, move
+from golem.core.trading import flows
+from golem.core.trading.ledger import lines_of
 from golem.core.trading.orders import Fill, OpenOrder, OrderStatus, Side, Transfer
-from golem.core.trading.positions import SpotPosition
+from golem.core.trading.positions import SpotPosition, Trade
+from golem.core.trading.reversals import undo_fill
+from golem.core.trading.stake_booking import book_stake_fill, key_of
 
 
 def book_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
+    if fill.undoes:
+        undo_fill(life, open_, fill)
+    elif open_.order.side.is_swap:
+        _book_swap(life, open_, fill)
+    elif trade := book_stake_fill(life, open_, fill):
+        _record_trades(life, [trade])
+    open_.fills_booked += 1
+    open_.tx_hash = fill.tx_hash
+    life.state.estate.book.unverified = True
+    review_reserve(life)
+
+
+def _record_trades(life: Life, trades: list[Trade]) -> None:
+    life.changes.trades += trades
+    for trade in trades:
+        count(life.state.counters.trades, "win" if trade.pnl_micros > 0 else "loss" if trade.pnl_micros else "even")
+
+
+def _book_swap(life: Life, open_: OpenOrder, fill: Fill) -> None:
     estate, order = life.state.estate, open_.order
     book, performance = estate.book, estate.performance
+    if life.ports.chain:
+        given = (CASH, fill.micros + fill.fee_micros) if order.side is Side.BUY else (order.asset, fill.units)
+        flows.cover(life, *given)
     position = book.positions.get(order.asset) or SpotPosition(order.asset)
-    first = open_.fills_booked == 0
-    open_.fills_booked += 1
+    first = not open_.amount_used
     pnl = None
     if order.side is Side.BUY:
         spent = fill.micros + fill.fee_micros
@@ -31,12 +56,10 @@ def book_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
         open_.amount_used += fill.units
         book.cash_micros += fill.micros - fill.fee_micros
         trades = position.remove(fill, order.reason, guarded_first=bool(book.exit and book.exit.spare_scheduled))
-        life.changes.trades += trades
+        _record_trades(life, trades)
         pnl_micros = sum(trade.pnl_micros for trade in trades)
         open_.pnl_micros += pnl_micros
         pnl = to_usd(pnl_micros)
-        for trade in trades:
-            count(life.state.counters.trades, "win" if trade.pnl_micros > 0 else "loss" if trade.pnl_micros else "even")
         performance.sells += first
         if cost := fill.micros - fill.fee_micros - pnl_micros:
             feel_sale(life, pnl / to_usd(cost), fill.time_s - trades[0].entry_s)
@@ -47,48 +70,42 @@ def book_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
         del book.positions[order.asset]
     fee_micros = fill.fee_micros + worth_micros(fill.fee_units, fill.price)
     performance.fee_micros += fee_micros
-    book.unverified = True
     life.post(order.side, lines_of(order.side, order.asset, fill), order.id, fill)
     size, price = fill.units / UNITS, fill.price / UNITS
     amounts = {order.asset: size, CASH: to_usd(fill.micros)}
     life.emit(Traded(order.side, f"{order.asset}/{CASH}", size, price, to_usd(fee_micros), pnl, order.reason, amounts))
     if life.verbose:
         life.emit(OrderProgressed(order.id, open_.amount_used / order.amount))
-    review_reserve(life)
 
 
 def close_order(life: Life, open_: OpenOrder, detail: str) -> None:
     """Account for what a sale came to, and for the part of an order that never filled."""
-    estate = life.state.estate
-    if open_.fills_booked and open_.order.side is Side.SELL:
+    estate, side = life.state.estate, open_.order.side
+    book = estate.book
+    if open_.amount_used and not side.is_entry:
         earning.note_exit(life, open_.pnl_micros)
     if open_.status is OrderStatus.FILLED:
         return
     if open_.status is OrderStatus.REJECTED:
         feel(life, "order refused", 0.4)
-    if open_.order.side is Side.SELL:
-        if estate.book.exit and open_.status is OrderStatus.REJECTED:
-            estate.book.exit.refusals += 1
-            estate.book.exit.last_refusal = detail
+    if side.is_swap and book.opening and book.opening.swapped:  # with the wrong amounts, little would go into it
+        book.opening = None
+    if not side.is_entry:
+        wish = book.exit if side is Side.SELL else book.releases.get(key_of(open_.order))
+        if wish and open_.status is OrderStatus.REJECTED:
+            wish.refusals += 1
+            wish.last_refusal = detail
         return
-    tally = estate.performance.clipped if open_.fills_booked else estate.performance.skipped
+    tally = estate.performance.clipped if open_.amount_used else estate.performance.skipped
     reason = f"the order was {open_.status}{': ' if detail else ''}{detail}"
-    tally[reason] = tally.get(reason, 0) + 1
-    if not open_.fills_booked:
+    if reason in tally or len(tally) < bounds.SIGNAL_REASONS:  # a chain's refusals come in its own words
+        count(tally, reason)
+    if not open_.amount_used:
         estate.cage.spends = [spend for spend in estate.cage.spends if spend.order_id != open_.order.id]
 
 
 def book_transfer(life: Life, micros: int) -> None:
     """The owner's cash coming in, or going out if negative. The venue hears of it after the next commit."""
-    estate = life.state.estate
-    book = estate.book
-    estate.performance.mark(book, estate.price or 0.0)
-    kept = 1 + to_usd(micros) / estate.performance.nav if micros < 0 else 1
-    estate.cage.stake_usd = estate.cage.stake_usd * kept + max(0.0, to_usd(micros))
-    book.cash_micros += micros
-    book.net_deposits_micros += micros
-    book.unverified = True
-    estate.performance.rebase(to_usd(micros))
-    estate.strategy.schedule_warned = False
-    life.post("deposit" if micros > 0 else "withdrawal", move(micros, CASH, OWNER, CAPITAL))
+    book = life.state.estate.book
+    flows.book_outside_move(life, CASH, micros)
     book.transfers.append(Transfer(f"transfer/{book.entries}", micros))

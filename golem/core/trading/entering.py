@@ -25,15 +25,29 @@ def enter(life: Life, intent: Buy, wanted: int, rebalance: bool) -> None:
     asked, cause = judged.after_mood_micros, judged.cause
     if wanted and not asked:
         allowed, limit = 0, None
-    elif limit := _hindrance(life):
+    elif limit := _hindrance(life, "a sale was still under way" if life.state.estate.book.exit else None):
         allowed = 0
     else:
-        allowed, limit = _permitted(life, intent, asked, rebalance)
+        asset_allowed = intent.asset in (None, life.charter.market.asset)
+        proposal = _proposal(life, exposure_micros(life), rebalance, asset_allowed, intent.scheduled)
+        allowed, limit = _permitted(life, proposal, asked, life.state.estate.book.free_micros)
     if (reason := limit or cause) and (not allowed or allowed < wanted):
         count_cut(life, reason, wanted, allowed)
     order_id = _place(life, intent, allowed, rebalance) if allowed else None
     if not life.charter.plain:
         _explain(life, intent, judged, wanted, allowed, limit, order_id)
+
+
+def admit(
+    life: Life, side: Side, wanted: int, at_hand: int, exposure: int, busy: str | None, rebalance: bool = False
+) -> int:
+    """How much of a stake may go ahead. It passes the cage as a buy does; the mind has no say in it."""
+    allowed, limit = 0, _hindrance(life, busy if life.ports.yields else "this market has no lending and no pool")
+    if not limit:
+        allowed, limit = _permitted(life, _proposal(life, exposure, rebalance), wanted, at_hand)
+    if limit and (not allowed or allowed < wanted):
+        count_cut(life, limit, wanted, allowed, side)
+    return allowed
 
 
 def held_units(life: Life) -> int:
@@ -64,25 +78,29 @@ def decided(life: Life, side: Side, signal: str, order_id: str | None) -> Decide
     return Decided(side.value, signal, features, probes, heart.escalation.tier.name, heart.thought, order_id)
 
 
-def _permitted(life: Life, intent: Buy, asked: int, rebalance: bool) -> tuple[int, str | None]:
+def _proposal(
+    life: Life, exposure: int, rebalance: bool, asset_allowed: bool = True, scheduled: bool = False
+) -> Proposal:
     estate = life.state.estate
     recent = estate.cage.spends = estate.cage.recent_spends(estate.now_s)
-    asset_allowed = intent.asset in (None, life.charter.market.asset)
-    nav, exposure = nav_micros(estate), exposure_micros(life)
-    proposal = Proposal(estate.now_s, asset_allowed, intent.scheduled, rebalance, nav, exposure, recent)
-    affordable = min(asked, estate.book.free_micros)
+    return Proposal(estate.now_s, asset_allowed, scheduled, rebalance, nav_micros(estate), exposure, recent)
+
+
+def _permitted(life: Life, proposal: Proposal, asked: int, at_hand: int) -> tuple[int, str | None]:
+    estate = life.state.estate
+    affordable = min(asked, at_hand)
     allowed, binding = permit(estate.cage, proposal, affordable)
     if binding:
         count(life.state.counters.blocks, RULES[binding].__name__)
         if not allowed:
             earning.note_violation(life)
     smallest = max(1, life.charter.terms.min_order_micros)
-    if binding is None and (affordable < asked or estate.book.free_micros < smallest):
+    if binding is None and (affordable < asked or at_hand < smallest):
         binding = "there was too little cash"
     return (allowed, binding) if allowed >= smallest else (0, binding or "it was below the venue's smallest order")
 
 
-def _hindrance(life: Life) -> str | None:
+def _hindrance(life: Life, busy: str | None) -> str | None:
     """Why no entry of any size may go ahead, if none may."""
     estate, phase = life.state.estate, life.state.vitality.phase
     if not estate.mandate.buying:
@@ -91,11 +109,19 @@ def _hindrance(life: Life) -> str | None:
         return "the market data was stale"
     if estate.book.mismatch:
         return "the wallet and the books disagreed"
-    if estate.book.exit:
-        return "a sale was still under way"
+    if busy:
+        return busy
+    if estate.chain and estate.chain.standing.barred:
+        return estate.chain.standing.barred
+    if estate.chain and is_strict(life) and life.charter.mortality.metered and not _gas_credit_micros(life):
+        return "strict mortality, with no credit left for gas"
     if not CONDUCT[phase].opens and is_strict(life):
         return f"strict mortality in the {phase.label} phase"
     return None
+
+
+def _gas_credit_micros(life: Life) -> int:
+    return life.state.credit.partitions["gas"].remaining
 
 
 def _place(life: Life, intent: Buy, micros: int, rebalance: bool) -> str:

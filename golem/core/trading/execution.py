@@ -1,12 +1,18 @@
 """An order's way to the venue and back. It is saved before it is sent, and asked after before it is sent again."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from golem.core.counters import count
-from golem.core.errors import VenueUnavailable
+from golem.core.errors import StillPending, VenueUnavailable
 from golem.core.events.trading import OrderEnded, OrderPlaced
 from golem.core.life import Life
-from golem.core.money import CASH, MICROS, UNITS, decimal_text, dollars, figure, to_usd
+from golem.core.money import UNITS, dollars, figure, to_usd
 from golem.core.trading import booking, permits
+from golem.core.trading.flows import amount_text
 from golem.core.trading.orders import OpenOrder, Order, OrderStatus, Report, Side, Touch
+from golem.core.trading.stake_booking import key_of
+from golem.core.trading.stakes import Liquidity, Range
 
 
 def place(
@@ -18,22 +24,34 @@ def place(
     *,
     touch: Touch | None = None,
     features: dict[str, float] | None = None,
+    span: Range | None = None,
+    units: int = 0,
+    closing: Liquidity | None = None,
 ) -> OpenOrder:
     """Write an order down. Nothing reaches the venue until `dispatch` has committed it."""
     state, asset = life.state, life.charter.market.asset
     estate = state.estate
     state.orders_placed += 1
     order_id = f"{state.identity.golem_id}/{state.orders_placed}"
-    open_ = OpenOrder(Order(order_id, side, asset, amount, estate.now_s, slippage_ppm, reason, touch))
+    order = Order(order_id, side, asset, amount, estate.now_s, slippage_ppm, reason, touch, span, units)
+    if closing:
+        order = replace(order, range=closing.range, token_id=closing.token_id, opened_s=closing.opened_s)
+    open_ = OpenOrder(order)
     open_.risk_tier = permits.risk_tier(life, side, amount)
     estate.book.orders.append(open_)
     life.changes.orders[order_id] = open_
-    life.changes.opens_exposure |= side is Side.BUY
-    size = dollars(to_usd(amount)) if side is Side.BUY else f"{figure(amount / UNITS)} {asset}"
+    life.changes.opens_exposure |= side.is_entry
     if life.verbose:
         permits.tell_created(life, open_)
-    life.emit(OrderPlaced(order_id, side, size, reason, features or {}))
+    life.emit(OrderPlaced(order_id, side, _size_of(order), reason, features or {}))
     return open_
+
+
+def _size_of(order: Order) -> str:
+    coins = f"{figure((order.units or order.amount) / UNITS)} {order.asset}"
+    if order.side.is_entry:
+        return dollars(to_usd(order.amount)) + (f" and {coins}" if order.units else "")
+    return coins if order.side is Side.SELL else amount_text(key_of(order), order.amount)
 
 
 def dispatch(life: Life) -> None:
@@ -41,32 +59,50 @@ def dispatch(life: Life) -> None:
     life.commit()
     book = life.state.estate.book
     try:
-        for transfer in book.transfers:
-            life.ports.venue.transfer(transfer)
+        with suppress(StillPending):
+            for transfer in book.transfers:
+                life.ports.venue.transfer(transfer)
         for open_ in book.orders:
             if open_.status is OrderStatus.SAVED:
                 _send_or_give_up(life, open_)
     except VenueUnavailable as outage:
-        _note_outage(life, outage)
+        note_outage(life, outage)
 
 
 def resolve(life: Life, until_s: float) -> None:
     """Ask the venue about everything open, and book the fills that happened by `until_s`."""
     book = life.state.estate.book
+    asked = bool(book.orders or book.transfers)
     try:
-        while book.transfers:
-            life.ports.venue.transfer(book.transfers[0])
-            del book.transfers[0]
+        with suppress(StillPending):
+            while book.transfers:
+                life.ports.venue.transfer(book.transfers[0])
+                del book.transfers[0]
+        if book.watched:
+            _reopen_reversed(life)
         for open_ in list(book.orders):
             _take_report(life, open_, _ask_after(life, open_), until_s)
-        if book.unverified and not book.orders:
+        if book.unverified and not (book.orders or life.ports.chain):  # a chain's account is reconciled instead
             _verify(life)
     except VenueUnavailable as outage:
-        _note_outage(life, outage)
+        note_outage(life, outage)
         return
-    if book.venue_down:
-        book.venue_down = False
-        life.alert("venue_down", "The venue answers again.", "info")
+    if book.venue_down and (asked or not life.ports.chain):
+        note_answer(life)
+
+
+def _reopen_reversed(life: Life) -> None:
+    """Newest first, since a later order may have spent what an earlier one brought in."""
+    book = life.state.estate.book
+    for open_ in book.watched[::-1]:
+        report = life.ports.venue.lookup(open_.order.id)
+        if report and (len(report.fills) > open_.fills_booked or report.status is not open_.status):
+            book.watched.remove(open_)
+            book.orders.insert(0, open_)
+            if (fills := report.fills[open_.fills_booked :]) and fills[0].undoes:
+                booking.book_fill(life, open_, fills[0])
+        elif not (report and report.reversible):
+            book.watched.remove(open_)
 
 
 def _ask_after(life: Life, open_: OpenOrder) -> Report:
@@ -86,7 +122,7 @@ def _send_or_give_up(life: Life, open_: OpenOrder) -> Report:
 
 def _is_unwanted(life: Life, open_: OpenOrder) -> bool:
     expired = permits.has_expired(life, open_)
-    return open_.unwanted or expired or (open_.order.side is Side.BUY and life.ports.journal.is_killed())
+    return open_.unwanted or expired or (open_.order.side.is_entry and life.ports.journal.is_killed())
 
 
 def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -> None:
@@ -102,6 +138,8 @@ def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -
         life.changes.orders[open_.order.id] = open_
     if finished:
         book.orders.remove(open_)
+        if report.reversible:
+            book.watched.append(open_)
         count(life.state.counters.orders, status.value)
         if life.verbose:
             permits.tell_closed(life, open_)
@@ -113,7 +151,7 @@ def _verify(life: Life) -> None:
     book = life.state.estate.book
     theirs, ours = life.ports.venue.balances(), book.balances()
     differences = [
-        f"{_amount(asset, theirs.get(asset, 0))} where the books have {_amount(asset, ours.get(asset, 0))}"
+        f"{amount_text(asset, theirs.get(asset, 0))} where the books have {amount_text(asset, ours.get(asset, 0))}"
         for asset in sorted(theirs.keys() | ours.keys())
         if theirs.get(asset, 0) != ours.get(asset, 0)
     ]
@@ -123,12 +161,15 @@ def _verify(life: Life) -> None:
     book.mismatch, book.unverified = mismatch, mismatch is not None
 
 
-def _amount(asset: str, amount: int) -> str:
-    return f"{decimal_text(amount, MICROS if asset == CASH else UNITS)} {asset}"
-
-
-def _note_outage(life: Life, outage: VenueUnavailable) -> None:
+def note_outage(life: Life, outage: VenueUnavailable) -> None:
     book = life.state.estate.book
     if not book.venue_down:
         book.venue_down = True
         life.alert("venue_down", f"The venue does not answer ({outage}). Open orders are asked after until it does.")
+
+
+def note_answer(life: Life) -> None:
+    book = life.state.estate.book
+    if book.venue_down:
+        book.venue_down = False
+        life.alert("venue_down", "The venue answers again.", "info")

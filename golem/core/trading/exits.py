@@ -22,6 +22,10 @@ def slippage_ppm(life: Life) -> int:
     return PPM if limit is None else round(limit * PPM)
 
 
+def widened_slippage_ppm(life: Life, refusals: int) -> int:
+    return max(slippage_ppm(life), WIDENING_SLIPPAGE_PPM[min(refusals, 2)])
+
+
 def stop_of(estate: Estate, position: SpotPosition) -> tuple[float, str] | None:
     return highest_stop(estate.strategy.exits, estate.cage.limits.stop_loss_pct, position)
 
@@ -44,14 +48,16 @@ def want_exit(life: Life, wish: Exit) -> None:
     if book.exit is None or wish.keep_units < book.exit.keep_units:
         book.exit = wish
     if not wish.keep_units:
-        book.call_off_entries()
+        book.call_off_buys()
 
 
 def pursue_exit(life: Life) -> bool:
     """Place the next order that the standing exit needs, or end it. Returns whether an order was placed."""
     estate, terms = life.state.estate, life.charter.terms
     book, wish = estate.book, estate.book.exit
-    if wish is None or book.has_order(Side.SELL):
+    if (
+        wish is None or book.has_order(Side.SELL) or book.has_order(Side.OPEN_RANGE)
+    ):  # that one has a claim on the coins
         return False
     position = book.positions.get(life.charter.market.asset)
     surplus = max(0, position.units - wish.keep_units) if position else 0
@@ -64,8 +70,7 @@ def pursue_exit(life: Life) -> bool:
         return False
     if wish.refusals == bounds.SETTLEMENT_TRIES:
         life.alert("stuck_exit", f"A sale keeps being refused ({wish.last_refusal}). Still trying.", "urgent")
-    slippage = max(slippage_ppm(life), WIDENING_SLIPPAGE_PPM[min(wish.refusals, 2)])
-    execution.place(life, Side.SELL, units, slippage, wish.reason, touch=wish.touch)
+    execution.place(life, Side.SELL, units, widened_slippage_ppm(life, wish.refusals), wish.reason, touch=wish.touch)
     wish.tried_s, wish.touch = estate.now_s, None
     return True
 

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 from golem.core.money import CASH
 from golem.core.trading.orders import Fill, Side
+from golem.core.trading.stakes import LENT, POOLED
 
 CAPITAL: Final = "capital"
 OWNER: Final = "owner"
@@ -17,6 +18,12 @@ BUDGET: Final = "budget"  # where credit comes from and returns to
 OWNER_CARD: Final = "owner_card"
 MODEL: Final = "model"
 MODEL_BILL: Final = "model_bill"  # the kind of entry that moves real money between those two
+TANK: Final = "gas_tank"  # the chain's own coin, held by the key that signs
+VALIDATORS: Final = "validators"
+GAS_COIN: Final = "ETH"
+GAS: Final = "gas"  # the kind of entry that pays for a transaction
+GAS_FUNDING: Final = "gas_funding"  # and of one that fills or empties the tank
+REORG: Final = "reorg"
 
 
 class Line(NamedTuple):
@@ -40,6 +47,10 @@ def move(amount: int, asset: str, source: str, target: str) -> tuple[Line, ...]:
 
 
 def lines_of(side: Side, asset: str, fill: Fill) -> tuple[Line, ...]:
+    if not side.is_swap:
+        given, got = (CAPITAL, MARKET) if side.is_entry else (MARKET, CAPITAL)
+        shares = move(fill.shares, LENT if side in (Side.SUPPLY, Side.REDEEM) else POOLED, got, given)
+        return move(fill.micros, CASH, given, got) + move(fill.units, asset, given, got) + shares
     coins_from, coins_to = (MARKET, CAPITAL) if side is Side.BUY else (CAPITAL, MARKET)
     return (
         move(fill.units, asset, coins_from, coins_to)

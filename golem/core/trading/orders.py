@@ -97,6 +97,7 @@ class OpenOrder:
     regime: str = ""
     risk_tier: str = "standard"
     pnl_micros: int = 0  # of a sale, so far
+    tx_hash: str | None = None  # of its last fill
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,6 +53,8 @@ class Performance:
         nav = book.cash_micros / MICROS
         for position in book.positions.values():
             nav += position.units / UNITS * price
+        if book.stakes:
+            nav += book.staked_micros(price) / MICROS
         self.nav = nav
         if self.growth_per_dollar:
             growth = self.growth = nav * self.growth_per_dollar

@@ -14,8 +14,8 @@ _HIGH_SHARE: Final = 0.5
 
 
 def risk_tier(life: Life, side: Side, micros: int) -> str:
-    """A sale only lowers the risk. A buy is ranked by its share of the capital."""
-    if side is Side.SELL:
+    """An exit only lowers the risk. An entry is ranked by its share of the capital."""
+    if not side.is_entry:
         return "routine"
     usd, nav = to_usd(micros), life.state.estate.performance.nav
     return "high" if usd > _HIGH_SHARE * nav else "elevated" if usd > _ELEVATED_SHARE * nav else "standard"
@@ -29,8 +29,8 @@ def tell_created(life: Life, open_: OpenOrder) -> None:
 
 def tell_closed(life: Life, open_: OpenOrder) -> None:
     order = open_.order
-    if open_.fills_booked:
-        life.emit(PermitCommitted(order.id, order.side, open_.risk_tier))
+    if open_.amount_used:
+        life.emit(PermitCommitted(order.id, order.side, open_.risk_tier, open_.tx_hash))
     elif open_.status is OrderStatus.CANCELLED and not open_.unwanted and has_expired(life, open_):
         life.emit(PermitExpired(order.id, order.side, open_.risk_tier))
     else:

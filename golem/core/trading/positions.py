@@ -41,6 +41,7 @@ class Trade:
     pnl_micros: int
     reason: str
     regime: str
+    stake: str | None = None  # LENT or POOLED, where it was not the coin itself
 
 
 @dataclass(slots=True)
@@ -93,6 +94,21 @@ class SpotPosition:
         self.lots = [lot for lot in self.lots if lot.units]
         self._total()
         return trades
+
+    def take(self, units: int, order_id: str | None) -> int:
+        """Coins that leave without a sale, that order's first and then the newest. Returns what they had cost."""
+        cost = 0
+        for lot in sorted(self.lots[::-1], key=lambda lot: lot.order_id != order_id):
+            taken = min(units, lot.units)
+            cost += (part := lot.cost_micros * taken // lot.units)
+            lot.fee_micros -= lot.fee_micros * taken // lot.units
+            lot.cost_micros -= part
+            lot.units -= taken
+            units -= taken
+        assert not units, "took more than was held"
+        self.lots = [lot for lot in self.lots if lot.units]
+        self._total()
+        return cost
 
     def mark_dust(self, spare_scheduled: bool) -> None:
         for lot in self.lots:

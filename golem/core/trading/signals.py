@@ -12,10 +12,22 @@ from golem.core.life import Life
 from golem.core.mind.episodes import remember
 from golem.core.money import exact, share_of, to_micros, to_usd, units_for
 from golem.core.state import nav_micros
+from golem.core.trading import staking
 from golem.core.trading.book import Exit
 from golem.core.trading.entering import count_cut, decided, enter, exposure_micros, held_units
 from golem.core.trading.exits import pursue_exit, want_exit
-from golem.core.trading.intents import REBALANCE_BAND, Alert, Buy, Intent, Sell, TargetExposure
+from golem.core.trading.intents import (
+    REBALANCE_BAND,
+    Alert,
+    Buy,
+    CloseRange,
+    Intent,
+    OpenRange,
+    Sell,
+    Supply,
+    TargetExposure,
+    Withdraw,
+)
 from golem.core.trading.orders import Side
 
 
@@ -53,7 +65,9 @@ def _after_missed(life: Life, due: Sequence[Intent]) -> Sequence[Intent]:
 
 
 def _is_exit(life: Life, intent: Intent | None) -> bool:
-    return isinstance(intent, Sell) or (isinstance(intent, TargetExposure) and _gap_micros(life, intent) < 0)
+    if isinstance(intent, TargetExposure):
+        return _gap_micros(life, intent) < 0
+    return isinstance(intent, Sell | Withdraw | CloseRange)
 
 
 def _timely(life: Life, closed_s: int, intents: Sequence[Intent]) -> Sequence[Intent]:
@@ -89,6 +103,8 @@ def act_on(life: Life, intents: Sequence[Intent]) -> None:
                 _rebalance(life, intent)
             case Alert():
                 life.alert("strategy", intent.reason, "info")
+            case Supply() | Withdraw() | OpenRange() | CloseRange():
+                staking.act_on(life, intent)
             case _:
                 assert_never(intent)
     _warn_of_unfunded_schedule(life)

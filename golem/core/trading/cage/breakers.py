@@ -4,10 +4,12 @@ from golem.core.calendar import DAY_S, HOUR_S, duration_text
 from golem.core.life import Life
 from golem.core.payloads import Stage
 from golem.core.reputation.earning import note_violation
-from golem.core.trading.book import Exit
+from golem.core.trading import staking
+from golem.core.trading.book import Exit, Release
 from golem.core.trading.cage.limits import wait_before_s
 from golem.core.trading.cage.state import Loosening
 from golem.core.trading.exits import want_exit
+from golem.core.trading.stakes import POOLED
 from golem.core.transitions import pause
 
 
@@ -30,6 +32,18 @@ def check_losses(life: Life) -> None:
     fall = limits.lineage_loss_pct
     if fall is not None:
         _check_lineage_loss(life, fall)
+    if estate.book.stakes and (fall := limits.max_impermanent_loss_pct) is not None:
+        _check_impermanent_loss(life, fall)
+
+
+def _check_impermanent_loss(life: Life, fall: float) -> None:
+    estate = life.state.estate
+    book, closing = estate.book, estate.book.releases.get(POOLED)
+    if book.pool and not (closing and closing.sells) and book.pool.impermanent_loss(estate.price or 0.0) >= fall:
+        life.alert("impermanent_loss", f"The range is {fall:.0%} or more behind holding its coins, and is closed.")
+        note_violation(life)
+        book.opening = None
+        staking.release(life, POOLED, Release("impermanent loss limit", sells=True))
 
 
 def check_closing_day(life: Life) -> None:
@@ -52,6 +66,7 @@ def _check_lineage_loss(life: Life, fall: float) -> None:
         life.alert("lineage_loss", message, "urgent")
         note_violation(life)
         want_exit(life, Exit("lineage loss limit"))
+        staking.release_all(life, "lineage loss limit")
         if life.state.stage is not Stage.PAUSED:
             pause(life)
             estate.mandate.paused_by_limit = True

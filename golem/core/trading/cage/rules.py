@@ -55,6 +55,11 @@ def position_share(cage: Cage, entry: Proposal) -> int | None:
     return None if share is None else share_of(entry.nav_micros, share) - entry.exposure_micros
 
 
+def position_size(cage: Cage, entry: Proposal) -> int | None:
+    most = cage.limits.max_position_usd
+    return None if most is None else to_micros(most) - entry.exposure_micros
+
+
 def trade_size(cage: Cage, entry: Proposal) -> int | None:
     most = cage.limits.max_trade_usd
     return None if most is None else to_micros(most)
@@ -77,6 +82,7 @@ RULES: Final[dict[str, Callable[[Cage, Proposal], int | None]]] = {
     "the limit on trades a day": trade_rate,
     "the limit on rebalancing": rebalance_rate,
     "the limit on position size": position_share,
+    "the dollar limit on a position": position_size,
     "the limit on one trade": trade_size,
     "the limit on a day's spending": daily_spend,
     "the limit on a day's turnover": daily_turnover,

@@ -1,0 +1,36 @@
+"""Taking back a fill that a reorg has undone. The ledger gains its mirror image, and loses nothing."""
+
+from golem.core.life import Life
+from golem.core.money import CASH
+from golem.core.trading import flows, stake_booking
+from golem.core.trading.book import Exit, Release
+from golem.core.trading.ledger import REORG, Line, lines_of
+from golem.core.trading.orders import Fill, OpenOrder, Side
+
+
+def undo_fill(life: Life, open_: OpenOrder, fill: Fill) -> None:
+    """What was sold comes back at the price that it fetched, so the result of its round trip stands once."""
+    order, estate = open_.order, life.state.estate
+    book, performance = estate.book, estate.performance
+    if order.side is Side.BUY:
+        flows.cover(life, order.asset, fill.units)
+        book.take_coins(order.asset, fill.units, order.id)
+        book.cash_micros += fill.micros + fill.fee_micros
+        performance.buys -= 1
+    elif order.side is Side.SELL:
+        flows.cover(life, CASH, proceeds := fill.micros - fill.fee_micros)
+        book.cash_micros -= proceeds
+        book.exit = book.exit or Exit(order.reason, book.balances().get(order.asset, 0))
+        book.add_coins(Fill(fill.time_s, fill.price, fill.units, proceeds), open_, life.state.heartbeat.tick)
+        performance.sells -= 1
+    elif order.side.is_entry:
+        stake_booking.take_out(life, open_, fill)
+    else:
+        key = stake_booking.key_of(order)
+        book.releases.setdefault(key, Release(order.reason, book.balances().get(key, 0)))
+        stake_booking.put_in(life, open_, fill)
+    performance.fee_micros -= fill.fee_micros
+    open_.amount_used = open_.pnl_micros = 0
+    mirror = tuple(Line(account, asset, -amount) for account, asset, amount in lines_of(order.side, order.asset, fill))
+    life.post(REORG, mirror, order.id)
+    life.alert("reorg", f"A reorg undid order {order.id}, so its booking is undone too. It may yet fill again.")
