@@ -14,7 +14,7 @@ from golem.store.database import LOCK_WAIT_S, Database
 
 # Every format there has been, oldest first. A change to a table, or one that older code could not read in a
 # stored record, adds a migration and a number here.
-FORMATS: Final = ("0001", "0002", "0003")
+FORMATS: Final = ("0001", "0002", "0003", "0004")
 _MIGRATION_LOCK: Final = 0x601E
 
 

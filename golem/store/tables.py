@@ -304,6 +304,50 @@ class BookmarkRow(Row, table=True):
     body: str
 
 
+class ChainAccountRow(Row, table=True):
+    """The key that signs for a lineage, encrypted, and what its owner has delegated to it."""
+
+    __tablename__ = "chain_accounts"
+    lineage: str = Field(primary_key=True)
+    address: str
+    keystore: str
+    grant_body: str | None = None
+
+
+class ChainKeyRow(Row, table=True):
+    """Lineages may share a key, and so its nonces. Every change to one of its transactions raises the version."""
+
+    __tablename__ = "chain_keys"
+    key: str = Field(primary_key=True)  # the network and the address
+    version: int = Field(sa_type=BigInteger)
+
+
+class ChainTransactionRow(Row, table=True):
+    """The body is the whole record. The columns between it and the key are there to be searched."""
+
+    __tablename__ = "chain_transactions"
+    __table_args__ = (
+        Index("ix_chain_transactions_watched", "key", "watched"),
+        Index("ix_chain_transactions_next_nonce", "key", "next_nonce"),
+        Index("ix_chain_transactions_block", "key", "block"),
+    )
+    lineage: str = Field(primary_key=True)
+    id: str = Field(primary_key=True)
+    key: str
+    watched: bool
+    next_nonce: int | None = Field(sa_type=BigInteger)
+    block: int | None = Field(sa_type=BigInteger)
+    born: int = Field(sa_type=BigInteger)  # the key's version when it was first saved
+    body: str
+
+
+class ChainNewsRow(Row, table=True):
+    __tablename__ = "chain_news"
+    lineage: str = Field(primary_key=True)
+    number: int = Field(primary_key=True, sa_type=BigInteger)
+    body: str
+
+
 lineages: Final[Table] = METADATA.tables["lineages"]
 golems: Final[Table] = METADATA.tables["golems"]
 windows: Final[Table] = METADATA.tables["windows"]
@@ -333,3 +377,7 @@ bindings: Final[Table] = METADATA.tables["bindings"]
 binding_codes: Final[Table] = METADATA.tables["binding_codes"]
 deliveries: Final[Table] = METADATA.tables["deliveries"]
 bookmarks: Final[Table] = METADATA.tables["bookmarks"]
+chain_accounts: Final[Table] = METADATA.tables["chain_accounts"]
+chain_keys: Final[Table] = METADATA.tables["chain_keys"]
+chain_transactions: Final[Table] = METADATA.tables["chain_transactions"]
+chain_news: Final[Table] = METADATA.tables["chain_news"]
