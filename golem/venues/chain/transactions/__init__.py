@@ -1,0 +1,1 @@
+"""Transactions that take effect exactly once. `sender.Sender` is the way in."""
