@@ -7,7 +7,7 @@ from typing import Final
 from golem.core.calendar import DAY_S
 
 LARGEST_CAP: Final = 2**120
-MOST_SPARED: Final = 50  # each adds about 15,000 gas to closing a range
+MOST_SPARED: Final = 50  # each adds about 16,000 gas to closing a range
 
 
 class Action(StrEnum):

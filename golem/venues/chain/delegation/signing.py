@@ -58,7 +58,7 @@ def sign_grant(owner: LocalAccount, delegate: str, network: Network, bounds: Bou
 
 
 def redeem(grant: Grant, network: Network, action: Action, call: Call) -> Call:
-    """What the delegate sends so that the owner's account makes `call`. Only the chain checks it against the caveats."""
+    """What the delegate sends so that the owner's account makes `call`. Only the chain checks the caveats."""
     if action not in grant.delegations:
         raise BadInput(f"The delegation does not allow the action {action}. The owner must sign one that does.")
     context = encode([f"{DELEGATION}[]"], [[as_struct(grant, action)]])
