@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
@@ -39,13 +40,17 @@ def backtest(
     settings: Mapping[str, Value] | None = None,
     prompt: str | None = None,
     llm: bool | None = None,
+    pool: str | os.PathLike[str] | Frame | None = None,
+    rates: str | os.PathLike[str] | Frame | None = None,
+    gas: str | os.PathLike[str] | Frame | None = None,
 ) -> BacktestResult:
     """Live a lineage in a plain loop, storing nothing. Raises BadInput, also if the strategy fails on the way.
 
     `data` is a candle file, a pandas DataFrame or candles; without it the market is made up. `strategy` is a class,
     a file or a template's name. `settings` holds any other manifest field. Arguments beat `manifest`,
     and both beat `prompt`, a request in plain words that no language model reads. With `llm` the life calls the
-    installation's model, and the home's database counts what that costs.
+    installation's model, and the home's database counts what that costs. `pool`, `rates` and `gas` are files or
+    DataFrames of a chain's history on the days of `data`.
     """
     arguments = {
         "capital": capital,
@@ -68,11 +73,10 @@ def backtest(
         candidate = Candidate(strategy.__name__, strategy, None, lend(strategy))
     elif strategy is not None:
         fields = overlay(fields, _strategy_field(strategy))
-    if data is None or isinstance(data, str | os.PathLike):
-        plan = _plan(fields if data is None else overlay(fields, {"data": _path("data", data)}), candidate)
-    else:
-        with as_file(data) as path:
-            plan = _plan(overlay(fields, {"data": path}), candidate)
+    with ExitStack() as held:
+        sources = {"data": data, "pool": pool, "rates": rates, "gas": gas}
+        files = {name: _file(name, source, held) for name, source in sources.items() if source is not None}
+        plan = _plan(overlay(fields, files), candidate)
     if candidate and not plan.named:
         plan = plan.renamed("backtest")  # a default name derives from source text, and a class has none
     _warn_of_gaps(plan)
@@ -101,6 +105,16 @@ def _plain(argument: str, values: Mapping[str, object] | None) -> dict[str, Any]
     if not isinstance(values, Mapping | None):
         raise BadInput(f"{argument} must be a dict of names and values, not a {type(values).__name__}.")
     return {name: getattr(value, "item", lambda value=value: value)() for name, value in (values or {}).items()}
+
+
+def _file(argument: str, given: str | os.PathLike[str] | Frame | Iterable[Candle], held: ExitStack) -> Path:
+    if isinstance(given, str | os.PathLike):
+        return _path(argument, given)
+    if argument == "data":
+        return held.enter_context(as_file(given))
+    if not isinstance(given, Frame):
+        raise BadInput(f"{argument} must be a path or a pandas DataFrame, not a {type(given).__name__}.")
+    return held.enter_context(as_file(given, f"{argument} DataFrame"))
 
 
 def _path(argument: str, given: object) -> Path:

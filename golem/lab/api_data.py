@@ -32,10 +32,10 @@ class Frame(Protocol):
 
 
 @contextmanager
-def as_file(data: Frame | Iterable[Candle]) -> Iterator[Path]:
+def as_file(data: Frame | Iterable[Candle], frame_name: str = "DataFrame") -> Iterator[Path]:
     """Refusals raised inside name a row, counted from 0 as `iloc` does, in place of the file's line."""
     with TemporaryDirectory(prefix="golem-") as folder:
-        path = Path(folder) / ("DataFrame" if isinstance(data, Frame) else "candles")
+        path = Path(folder) / (frame_name if isinstance(data, Frame) else "candles")
         with path.open("w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file, lineterminator="\n")
             for count, row in enumerate(_frame_rows(data) if isinstance(data, Frame) else _candle_rows(data)):

@@ -13,6 +13,7 @@ from golem.core.mind.genome import Genome
 from golem.core.mind.grimoire import Grimoire
 from golem.core.mind.model import Model
 from golem.core.mind.seeding import first_born
+from golem.core.money import to_usd
 from golem.core.payloads import Command
 from golem.core.ports import Changes
 from golem.core.results import Result, summarise
@@ -20,7 +21,10 @@ from golem.core.state import GolemState
 from golem.core.steps import next_step, run_step
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
+from golem.core.trading.stakes import LENT, POOLED
 from golem.core.windows import Windows
+from golem.lab.equity import Mark, equity_curve
+from golem.lab.stake_marks import Worth, at_closes, worth_of
 from golem.strategies.watchdog import Watch, supervise
 from golem.venues.memory import MemoryWallets
 
@@ -64,10 +68,20 @@ class Backtest:
     states: list[GolemState]
     journals: list[MemoryJournal]  # one for each generation
     plan: Plan
+    worths: list[Worth] | None = None  # at each candle's close, if it ever had a stake
 
     @property
     def entries(self) -> list[Entry]:
         return [entry for journal in self.journals for entry in journal.entries]
+
+    def marks(self) -> list[Mark]:
+        """One for each of the plan's candles."""
+        charter, candles = self.plan.charter, self.plan.candles
+        candle_s, capital = charter.market.candle_s, to_usd(charter.capital_micros)
+        if self.worths is None:
+            return equity_curve(self.entries, candles, candle_s)
+        pairs = zip(candles, self.worths, strict=True)
+        return [Mark(candle.time_s + candle_s, worth.equity, worth.equity / capital) for candle, worth in pairs]
 
 
 def backtest(plan: Plan, *, mindful: bool = True, model: Model | None = None) -> Backtest:
@@ -83,6 +97,8 @@ def _live_out(plan: Plan, watch: Watch, mindful: bool, model: Model | None) -> B
     states: list[GolemState] = []
     journals: list[MemoryJournal] = []
     born: tuple[GolemState, Windows] | None = first_born(charter, plan.root_secret, plan.genome)
+    noted: dict[int, Worth] = {}
+    may_stake = charter.market.history is not None
     started = time.perf_counter()
     while born:
         journal = MemoryJournal()
@@ -90,6 +106,8 @@ def _live_out(plan: Plan, watch: Watch, mindful: bool, model: Model | None) -> B
         life.mindful = mindful
         while step := next_step(life):
             run_step(life, step)
+            if may_stake:
+                noted[life.state.estate.now_s] = worth_of(life.state.estate)
         life.commit()
         states.append(life.state)
         journals.append(journal)
@@ -97,4 +115,6 @@ def _live_out(plan: Plan, watch: Watch, mindful: bool, model: Model | None) -> B
     loop_s = time.perf_counter() - started
     entries = [entry for journal in journals for entry in journal.entries]
     trades = [trade for journal in journals for trade in journal.closed]
-    return Backtest(summarise(charter, states, entries, trades, loop_s), trades, states, journals, plan)
+    staked = may_stake and any(line.asset in (LENT, POOLED) for entry in entries for line in entry.lines)
+    worths = at_closes(noted, plan.candles, charter.market.candle_s, to_usd(charter.capital_micros)) if staked else None
+    return Backtest(summarise(charter, states, entries, trades, loop_s), trades, states, journals, plan, worths)

@@ -28,11 +28,11 @@ from golem.core.indicators import (
     WilliamsR,
 )
 from golem.core.trading.declarations import Exits, Schedule
-from golem.core.trading.intents import Alert, Buy, Intent, Sell, TargetExposure
+from golem.core.trading.intents import Alert, Buy, CloseRange, Intent, OpenRange, Sell, Supply, TargetExposure, Withdraw
 from golem.strategies.base import Strategy, indicator, param, state
 from golem.strategies.frames.declaring import FrameStrategy, on_timeframe
 from golem.strategies.roi import Roi
-from golem.strategies.view import View
+from golem.strategies.view import RangeView, View
 
 __all__ = [
     "ADX",
@@ -53,6 +53,7 @@ __all__ = [
     "Bollinger",
     "Buy",
     "Candle",
+    "CloseRange",
     "Cross",
     "Donchian",
     "Exits",
@@ -61,6 +62,8 @@ __all__ = [
     "Indicator",
     "Intent",
     "Lowest",
+    "OpenRange",
+    "RangeView",
     "Returns",
     "Roi",
     "Schedule",
@@ -68,9 +71,11 @@ __all__ = [
     "StdDev",
     "Stochastic",
     "Strategy",
+    "Supply",
     "TargetExposure",
     "View",
     "WilliamsR",
+    "Withdraw",
     "indicator",
     "on_timeframe",
     "param",

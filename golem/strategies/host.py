@@ -240,7 +240,10 @@ def _checked(wished: object) -> list[Intent]:
     intents = []
     for intent in listed:
         if not isinstance(intent, Intent):
-            raise TypeError(f"on_candle returned {intent!r}. It may return Buy(), Sell(), TargetExposure() or Alert()")
+            raise TypeError(
+                f"on_candle returned {intent!r}. It may return Buy(), Sell(), TargetExposure() or Alert(), "
+                "or Supply(), Withdraw(), OpenRange() or CloseRange()"
+            )
         reason = blank_controls(str(intent.reason)[: bounds.REASON_CHARS])
         intents.append(intent if reason == intent.reason else replace(intent, reason=reason))
     return intents

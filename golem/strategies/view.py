@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol, overload
 
@@ -12,6 +13,7 @@ from golem.core.money import UNITS, to_usd
 from golem.core.trading.book import Book
 from golem.core.trading.orders import Side
 from golem.core.trading.positions import Lot
+from golem.core.trading.stakes import LENT, POOLED, Liquidity
 
 _NO_CONDITIONS = Conditions()
 
@@ -33,6 +35,20 @@ class History(Sequence[Candle]):
     def __getitem__(self, index: slice) -> list[Candle]: ...
     def __getitem__(self, index: int | slice) -> Candle | list[Candle]:
         return list(self._candles)[index] if isinstance(index, slice) else self._candles[index]
+
+
+@dataclass(frozen=True, slots=True)
+class RangeView:
+    """An open range of liquidity, at the current quote."""
+
+    low: float
+    high: float
+    in_range: bool  # whether it is earning
+    entry_price: float
+    opened_s: int
+    value: float  # in dollars, with its fees
+    fees: float
+    impermanent_loss: float  # against keeping what went in, as a fraction. Its fees are not counted
 
 
 class Frames(Protocol):
@@ -147,6 +163,36 @@ class View:
     def peak_price(self) -> float | None:
         """The highest price since the entry, as a trailing stop sees it. Scheduled buys have none."""
         return max((position.peak_price for position in self._book.positions.values()), default=0.0) or None
+
+    @property
+    def lent(self) -> float:
+        """Dollars lent, with their interest."""
+        deposit = self._book.stakes.get(LENT)
+        return to_usd(deposit.value_micros(self._price)) if deposit else 0.0
+
+    @property
+    def lending_pending(self) -> bool:
+        """Whether a deposit or a withdrawal is on its way."""
+        book = self._book
+        return LENT in book.releases or book.has_order(Side.SUPPLY) or book.has_order(Side.REDEEM)
+
+    @property
+    def range(self) -> RangeView | None:
+        held, price = self._book.stakes.get(POOLED), self._price
+        if not isinstance(held, Liquidity):
+            return None
+        low, high = held.range.low, held.range.high
+        worth = to_usd(held.value_micros(price)), to_usd(held.earned_micros(price)), held.impermanent_loss(price)
+        return RangeView(low, high, low <= price < high, held.entry_price / UNITS, held.opened_s, *worth)
+
+    @property
+    def range_opening(self) -> bool:
+        """Whether a range is being opened or moved. That takes up to three orders."""
+        return self._book.opening is not None or self._book.has_order(Side.OPEN_RANGE)
+
+    @property
+    def range_closing(self) -> bool:
+        return POOLED in self._book.releases or self._book.has_order(Side.CLOSE_RANGE)
 
     def _lots(self) -> list[Lot]:
         return [lot for position in self._book.positions.values() for lot in position.lots if not lot.dust]

@@ -1,14 +1,16 @@
 """Lending and liquidity on paper. Stakes earn what a history says, move no price, and pay no gas."""
 
-from math import ceil
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from math import ceil, floor
 from typing import Final, Protocol
 
 from golem.core.conditions import Deal
-from golem.core.money import CASH, UNITS, exact, worth_micros
+from golem.core.money import CASH, MICROS, UNITS, exact, worth_micros
 from golem.core.trading.orders import Fill, Order, OrderStatus, Report, Side, VenueTerms
 from golem.core.trading.stakes import LENT, POOLED, RAY, Deposit, Earnings, Range, Stake
 
-_FLOAT_MARGIN: Final = 1e-13  # wider than a float's error in a range's amounts, so that it favours the venue too
+_DIGITS: Final = 50  # a float's sixteen could not tell which way a range's amounts are rounded
 
 
 class Returns(Protocol):
@@ -75,16 +77,26 @@ class PaperStakes:
     def _closed(self, order: Order, range_: Range, deal: Deal) -> Fill:
         if order.opened_s is None:
             raise _Refused("it does not say when the range was opened")
-        micros, units = (int(each * (1 - _FLOAT_MARGIN)) for each in range_.amounts(order.amount, deal.price))
+        micros, units = (floor(order.amount * each) for each in _amounts_each(range_, deal.price))
         fee_micros, fee_units = self._returns.fees(range_, order.amount, order.opened_s, _earned_until_s(order, deal))
         return Fill(deal.time_s, exact(deal.price), units + fee_units, micros + fee_micros, shares=order.amount)
 
 
 def _opened(order: Order, range_: Range, deal: Deal) -> Fill:
     """Its token's id is its time, which no other open range of this wallet has."""
-    liquidity = int(range_.liquidity_for(order.amount, order.units, deal.price) * (1 - 2 * _FLOAT_MARGIN))
-    micros, units = (ceil(each * (1 + _FLOAT_MARGIN)) for each in range_.amounts(liquidity, deal.price))
+    offered = list(zip((order.amount, order.units), _amounts_each(range_, deal.price), strict=True))
+    liquidity = min(most // each for most, each in offered if each)
+    # What would not buy one more of liquidity is taken too, or it would stay in the books as a position.
+    micros, units = (most if (liquidity + 1) * each > most else ceil(liquidity * each) for most, each in offered)
     return Fill(deal.time_s, exact(deal.price), units, micros, shares=liquidity, token_id=deal.time_s)
+
+
+def _amounts_each(range_: Range, price: float) -> tuple[Fraction, Fraction]:
+    """The micros and the units that one of liquidity comes to."""
+    with localcontext(prec=_DIGITS):
+        low, high = (Decimal("1.0001").sqrt() ** tick for tick in (range_.lower_tick, range_.upper_tick))
+        root = min(high, max(low, (Decimal(exact(price)) * MICROS / UNITS**2).sqrt()))
+        return Fraction(root - low), Fraction(1 / root - 1 / high)
 
 
 def _earned_until_s(order: Order, deal: Deal) -> int:

@@ -58,7 +58,8 @@ def test_the_conventions_hold_on_other_data(real_data, file, fast, slow, trades,
 
 @pytest.mark.parametrize(
     "choice",
-    [{"template_id": name} for name in TEMPLATES] + [{"strategy": path} for path in EXAMPLES],
+    [{"template_id": name} for name, each in TEMPLATES.items() if not each.kind.uses]  # those have a test of their own
+    + [{"strategy": path} for path in EXAMPLES],
     ids=lambda choice: Path(*choice.values()).name,
 )
 def test_changing_later_candles_changes_no_earlier_trade(tmp_path, choice):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from golem.assembly.manifest import Manifest, validate
-from golem.assembly.market_plan import plan_market
+from golem.assembly.market_plan import load_market
 from golem.assembly.planning import fingerprint, make_plan, settled_manifest
 from golem.assembly.strategy_plan import Candidate, find_strategy
 from golem.core import bounds
@@ -21,13 +21,16 @@ from golem.core.errors import BadInput, suggestion
 from golem.lab.experiment.arms import ABLATIONS, ARMS, Arm
 from golem.lab.experiment.intervals import BLOCK_DAYS, RESAMPLES
 from golem.markets import planted, synthetic
+from golem.markets.chain_history import ChainHistory
 from golem.markets.pinning import pin
 
 EDGES: Final = {"none": planted.EDGES["walk"], "fixed": planted.EDGES["night"], "moving": planted.MOVING}
 CANDLE_S: Final = 30 * MINUTE_S
 SETTINGS: Final = ("fast=2", "slow=5")  # of sma-cross, when no strategy is named: enough trades to learn from
 LEAST_DAYS: Final = 2 * BLOCK_DAYS
-_OF_A_FILE: Final = frozenset(("columns", "date_order", "decimal", "skip_bad_rows", "start", "end"))
+_OF_A_FILE: Final = frozenset(
+    ("columns", "date_order", "decimal", "skip_bad_rows", "start", "end", "pool", "rates", "gas")
+)
 _NOT_TO_SET: Final = frozenset(
     ("data", "market", "seed", "immortal", "strict_mortality", "auto_respawn", "mode", "plain", "learning", "llm")
 ) | {"genome", "predecessor_id", "clade", "lethe"}  # knowledge from outside would blur what inheritance gives
@@ -79,6 +82,7 @@ class Design:
     arms: Sequence[Arm]
     seeds: range
     candles: Sequence[Candle]  # of all the files, end to end
+    histories: Mapping[str, ChainHistory] = field(default_factory=dict)  # those that go with files, by their hash
 
     @property
     def sha256(self) -> str:
@@ -110,9 +114,10 @@ def design_of(asked: Request) -> Design:
     asked = replace(asked, candle_s=wanted_s or asked.candle_s)
     markets = [_synthetic(name, asked, candidate) for name in names]
     candles: list[Candle] = []
+    histories: dict[str, ChainHistory] = {}
     for path in dict.fromkeys(asked.files):
-        markets.append(_file(manifest.model_copy(update={"data": path}), asked, candidate, candles))
-    return Design(markets, arms, asked.seeds, candles)
+        markets.append(_file(manifest.model_copy(update={"data": path}), asked, candidate, candles, histories))
+    return Design(markets, arms, asked.seeds, candles, histories)
 
 
 def _chosen(flag: str, given: Sequence[str], known: list[str]) -> list[str]:
@@ -137,10 +142,14 @@ def _synthetic(name: str, asked: Request, candidate: Candidate) -> Market:
     return Market(name, f"made-up prices: {EDGES[name].words}", [window])
 
 
-def _file(manifest: Manifest, asked: Request, candidate: Candidate, gathered: list[Candle]) -> Market:
+def _file(
+    manifest: Manifest, asked: Request, candidate: Candidate, gathered: list[Candle], histories: dict[str, ChainHistory]
+) -> Market:
     """Cut into as many equal windows as are at least `days` long, so that no candle is left out."""
-    choice, candles = plan_market(manifest, asked.candle_s)
-    charter = _charter(asked, candidate, choice, candles)
+    choice, candles, history = load_market(manifest, asked.candle_s)
+    charter = _charter(asked, candidate, choice, candles, history)
+    if history:
+        histories[history.pin()] = history
     span_s = candles[-1].time_s + choice.candle_s - candles[0].time_s
     count = max(1, min(span_s // (asked.days * DAY_S), len(candles) // 2))
     windows = []
@@ -155,7 +164,13 @@ def _file(manifest: Manifest, asked: Request, candidate: Candidate, gathered: li
     return Market(choice.label, "candles from a file", windows)
 
 
-def _charter(asked: Request, candidate: Candidate, choice: MarketChoice, candles: Sequence[Candle]) -> Charter:
-    charter = make_plan(asked.fields, asked.settings, candidate, (choice, candles)).charter
+def _charter(
+    asked: Request,
+    candidate: Candidate,
+    choice: MarketChoice,
+    candles: Sequence[Candle],
+    history: ChainHistory | None = None,
+) -> Charter:
+    charter = make_plan(asked.fields, asked.settings, candidate, (choice, candles), history=history).charter
     candidate.check_frames(charter.strategy.values, choice.candle_s, candles, charter.strategy.timeout_s)
     return charter

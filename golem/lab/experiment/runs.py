@@ -2,8 +2,9 @@
 
 import hashlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, count
 from statistics import fmean
 from typing import TypeAlias
@@ -14,10 +15,11 @@ from golem.core.candles import Candle
 from golem.core.money import CASH, MICROS, PPM, UNITS, to_usd
 from golem.core.trading.ledger import CAPITAL, CREDIT
 from golem.lab.backtest import Backtest, backtest
-from golem.lab.equity import Mark, equity_curve
+from golem.lab.equity import Mark
 from golem.lab.experiment.arms import HOLDING, STATIC, Arm
 from golem.lab.experiment.design import Design, Window
 from golem.lab.tuning.crew import hire_for
+from golem.markets.chain_history import ChainHistory
 from golem.markets.pinning import pin
 
 
@@ -60,7 +62,8 @@ def jobs_of(design: Design) -> dict[tuple[int, int, int, str], Job]:
 
 def run_all(design: Design, processes: int, progress: Callable[[int, int], None]) -> list[Outcomes]:
     jobs, done = jobs_of(design), count(1)
-    with hire_for(run_job, design.candles, min(processes, len(jobs)), lambda: progress(next(done), len(jobs))) as crew:
+    run = partial(run_job, histories=design.histories)
+    with hire_for(run, design.candles, min(processes, len(jobs)), lambda: progress(next(done), len(jobs))) as crew:
         found = dict(zip(jobs, crew(list(jobs.values())), strict=True))
 
     def by_seed(place: int, number: int, arm: str) -> list[Outcome]:
@@ -77,14 +80,17 @@ def run_all(design: Design, processes: int, progress: Callable[[int, int], None]
     ]
 
 
-def run_job(job: Job, of_files: Sequence[Candle]) -> Outcome:
+def run_job(job: Job, of_files: Sequence[Candle], histories: Mapping[str, ChainHistory] | None = None) -> Outcome:
     window = job.window
     candles = window.candles(job.seed, of_files)
     if job.arm is None:
         return _held(window, candles)
     shared = replace(window.charter, seed=job.seed, market=replace(window.charter.market, candles_sha256=pin(candles)))
-    tested = backtest(Plan(job.arm.charter(shared, window.days), candles, seeded_secret(job.seed), named=False))
-    result, marks = tested.result, equity_curve(tested.entries, candles, shared.market.candle_s)
+    pinned = shared.market.history.sha256 if shared.market.history else None
+    history = histories[pinned] if histories and pinned else None
+    charter = job.arm.charter(shared, window.days)
+    tested = backtest(Plan(charter, candles, seeded_secret(job.seed), named=False, history=history))
+    result, marks = tested.result, tested.marks()
     thinking = to_usd(sum(state.meter.spent.get("inference", 0) for state in tested.states))
     forecasts = sum(generation.promoted_forecasts for generation in result.generations)
     bills = [
@@ -131,6 +137,8 @@ def _by_day(window: Window, marks: Sequence[Mark], bills: Sequence[tuple[int, fl
 
 def _exposure_pct(tested: Backtest, marks: Sequence[Mark]) -> float:
     """The share of the capital that is in the coin, averaged over the closes."""
+    if tested.worths:
+        return 100 * fmean(worth.coin_share for worth in tested.worths)
     moves = [
         (entry.time_s, line.amount)
         for entry in tested.entries

@@ -8,26 +8,32 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from multiprocessing.connection import Connection
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from golem.core.candles import Candle
 from golem.core.errors import GolemError
 from golem.lab.tuning.trial import Job, Outcome, run_trial
+from golem.markets.chain_history import ChainHistory
 
 Crew: TypeAlias = Callable[[Sequence[Job]], list[Outcome]]
 _J = TypeVar("_J")
 _O = TypeVar("_O")
 
-_candles: list[Candle] = []  # in a worker: sent once, and not with every job
+# In a worker: what runs a job, with any data bound to it, and the candles. Each is sent once, and not with every job.
+_run: list[Callable[[Any, Sequence[Candle]], Any]] = []
+_candles: list[Candle] = []
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def hire(candles: Sequence[Candle], processes: int, finished_one: Callable[[], None]) -> AbstractContextManager[Crew]:
-    return hire_for(run_trial, candles, processes, finished_one)
+def hire(
+    candles: Sequence[Candle], processes: int, finished_one: Callable[[], None], history: ChainHistory | None = None
+) -> AbstractContextManager[Crew]:
+    return hire_for(partial(run_trial, history=history), candles, processes, finished_one)
 
 
 @contextmanager
@@ -50,7 +56,7 @@ def hire_for(
         # Workers start here and inherit the mask, so Ctrl-C never makes one print a traceback.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            futures = [pool.submit(_work, run, job) for job in jobs]
+            futures = [pool.submit(_work, job) for job in jobs]
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         for future in as_completed(futures):
@@ -63,7 +69,7 @@ def hire_for(
         return
     context = multiprocessing.get_context("spawn")
     lifeline, held_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(processes, context, _begin, (candles, lifeline))
+    pool = ProcessPoolExecutor(processes, context, _begin, (run, candles, lifeline))
     try:
         yield together
     except BrokenProcessPool:
@@ -76,8 +82,8 @@ def hire_for(
         lifeline.close()
 
 
-def _begin(candles: Sequence[Candle], lifeline: Connection) -> None:
-    _candles[:] = candles
+def _begin(run: Callable[[_J, Sequence[Candle]], _O], candles: Sequence[Candle], lifeline: Connection) -> None:
+    _run[:], _candles[:] = [run], candles
     os.dup2(2, 1)  # a strategy may print, and stdout belongs to the result
     threading.Thread(target=_leave_when_cut, args=(lifeline,), daemon=True).start()
 
@@ -88,5 +94,5 @@ def _leave_when_cut(lifeline: Connection) -> None:
     os._exit(0)
 
 
-def _work(run: Callable[[_J, Sequence[Candle]], _O], job: _J) -> _O:
-    return run(job, _candles)
+def _work(job: object) -> Any:
+    return _run[0](job, _candles)

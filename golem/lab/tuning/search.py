@@ -85,7 +85,8 @@ class Search:
         drawn = self._draw(tally)
         tally.total = len(drawn) + 2 * len(self._space) + 2
         progress(0, tally.total)
-        with hire(self.plan.candles, min(self._effort.processes, tally.total), tally.count_one) as crew:
+        processes = min(self._effort.processes, tally.total)
+        with hire(self.plan.candles, processes, tally.count_one, self.plan.history) as crew:
             outcomes = crew([Job(charter, self._before) for _, charter in drawn])
             trials = _sound(drawn, outcomes, tally)
             if not trials:
@@ -96,7 +97,8 @@ class Search:
     def _charter_with(self, values: Point) -> Charter:
         """Planned anew, since stops, limits and capital may follow from the parameters."""
         loaded = self.plan.charter.market, self.plan.candles
-        return make_plan(self._fields, [*self._settings, *as_settings(values)], self._candidate, loaded).charter
+        settings = [*self._settings, *as_settings(values)]
+        return make_plan(self._fields, settings, self._candidate, loaded, history=self.plan.history).charter
 
     def _draw(self, tally: _Tally) -> list[tuple[Point, Charter]]:
         drawn = []
@@ -180,6 +182,11 @@ class Search:
         # The trial's last span ends with the sale that ends any backtest, so it is left out.
         repeated = all(final.spans[span].fills == winner.outcome.spans[span].fills for span in range(folds))
         findings.warnings.extend(_warnings(findings, repeated))
+        if charter.strategy.uses:
+            findings.warnings.append(
+                "The verdict tests only the timing of the coin's price. Interest and pool fees count in the returns, "
+                "but no test says whether tuning raised them by more than luck."
+            )
         return findings
 
     def _untuned(self) -> Point:

@@ -14,7 +14,7 @@ from golem.core.charter import Charter
 from golem.core.money import CASH, MICROS, PPM, UNITS
 from golem.core.trading.ledger import CAPITAL, Entry
 from golem.lab.backtest import backtest
-from golem.lab.equity import equity_curve
+from golem.markets.chain_history import ChainHistory
 
 _TIME = itemgetter(0)
 _RUIN = 1e-12  # a logarithm needs something left
@@ -49,13 +49,12 @@ def mortality_trades(charter: Charter) -> bool:
     return not terms.immortal and (terms.strict or terms.respawns is not None)
 
 
-def run_trial(job: Job, candles: Sequence[Candle]) -> Outcome:
+def run_trial(job: Job, candles: Sequence[Candle], history: ChainHistory | None = None) -> Outcome:
     """Learning is always off: a rule that mended a poor setting would get that setting the credit."""
     charter, candles = replace(job.charter, learning="off"), candles[: job.edges[-1]]
-    plan = Plan(charter, candles, seeded_secret(charter.seed), named=False)
+    plan = Plan(charter, candles, seeded_secret(charter.seed), named=False, history=history)
     tested = backtest(plan, mindful=job.whole_life or mortality_trades(charter))
-    entries = [entry for journal in tested.journals for entry in journal.entries]
-    marks = equity_curve(entries, candles, charter.market.candle_s)
+    entries, marks, worths = tested.entries, tested.marks(), tested.worths
     logs = [0.0, *(math.log(max(mark.growth, _RUIN)) for mark in marks)]
     sales = sorted({trade.exit_s for trade in tested.trades})
     spans = []
@@ -69,11 +68,13 @@ def run_trial(job: Job, candles: Sequence[Candle]) -> Outcome:
                 log_return=logs[end] - logs[start],
                 squares=sum((later - earlier) ** 2 for earlier, later in pairwise(logs[start : end + 1])),
                 trades=bisect_left(sales, to_s) - bisect_left(sales, from_s),
-                closing_share=worth / max(marks[end - 1].equity, _RUIN),
+                closing_share=worths[end - 1].coin_share if worths else worth / max(marks[end - 1].equity, _RUIN),
                 fills=hashlib.sha256(repr(fills).encode()).hexdigest(),
             )
         )
     fault = tested.result.strategy_fault or tested.result.provisioning_error
+    if worths:  # a range's share moves with the price, so it is taken at every close
+        return Outcome(spans, [(place, round(each.coin_share, 6)) for place, each in enumerate(worths, 1)], fault)
     return Outcome(spans, _shares(entries, candles, charter.terms.slippage_ppm / PPM), fault)
 
 

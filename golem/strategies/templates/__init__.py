@@ -2,7 +2,17 @@
 
 from typing import Final
 
-from golem.strategies.templates import dca, eth_dca, ma_cross, market_observer, sma_cross, trend_following
+from golem.strategies.templates import (
+    dca,
+    eth_dca,
+    lp_management,
+    ma_cross,
+    market_observer,
+    sma_cross,
+    stablecoin_yield,
+    trend_following,
+    yield_optimizer,
+)
 
 DEFAULT_TEMPLATE: Final = "sma-cross"
 TEMPLATES: Final = {
@@ -12,4 +22,7 @@ TEMPLATES: Final = {
     "dca": dca.TEMPLATE,
     "eth-dca": eth_dca.TEMPLATE,
     "market-observer": market_observer.TEMPLATE,
+    "stablecoin-yield": stablecoin_yield.TEMPLATE,
+    "lp-management": lp_management.TEMPLATE,
+    "yield-optimizer": yield_optimizer.TEMPLATE,
 }
