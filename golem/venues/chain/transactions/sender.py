@@ -120,10 +120,9 @@ class Sender:
             )
         now = Round(key, self._store, state, self._clock)
         nonce = max(state.next_nonce, nonces_used(key.node, key.address, now.head.number))
+        held_wei = key.balance_wei(now.head)
         try:
-            if (held_wei := key.balance_wei(now.head)) < call.value:
-                raise Unfunded(key.address, held_wei, call.value)
-            request = simulated(key.node, key.address, call, authorize, now.head.number)
+            request = simulated(key, call, authorize, now.head.number, held_wei)
             if not self._is_clear(now, nonce):
                 pushing.fill(now, self._lineage, nonce)
                 return

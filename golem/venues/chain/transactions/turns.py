@@ -46,7 +46,7 @@ def landed(tx: Tx, receipt: Receipt, revert_reason: str, reversible: bool) -> Ch
 
 
 def usurped(tx: Tx, usurper: Usurper) -> Change:
-    if usurper.block <= tx.since_block:  # the owner used the key while it was idle, and the node's count was stale
+    if usurper.block <= tx.since_block and not tx.landings:  # the owner used the idle key, and the count was stale
         turn, detail = Turn.CANCELLED, f"nonce {tx.nonce} had been used before it was signed, by {usurper.tx_hash}"
     else:
         turn, detail = Turn.USURPED, f"somebody else with this key used nonce {tx.nonce}, in {usurper.tx_hash}"

@@ -28,9 +28,10 @@ def watch_for_reorgs(now: Round) -> None:
 
 def watch_spares(now: Round) -> None:
     for tx in now.state.watched:
-        if not (tx.is_spare and tx.reversible) or look_for(now, tx, tx.attempts):
+        may_land = tx.reversible or tx.nonce == now.state.next_nonce  # a node may have kept it until its turn came
+        if not (tx.is_spare and may_land) or look_for(now, tx, tx.attempts):
             continue
-        if is_buried(now.key.node, now.head, tx.since_block, now.key.network.final_blocks):
+        if tx.reversible and is_buried(now.key.node, now.head, tx.since_block, now.key.network.final_blocks):
             now.save(Change(replace(tx, reversible=False)))
 
 
