@@ -72,7 +72,10 @@ def pool_in(findings: Findings, options: FileOptions) -> tuple[list[Candle], Ser
         rows.append(PoolRow(time_s, low, high, micros_in, units_in, liquidity, tvl))
     if len(rows) < 2:
         raise BadInput(f"{name} has {len(rows)} rows with a closeTick and a currentLiquidity. It takes two.")
-    findings.note(f"read as a pool's history, with the dollar as token {int(sign > 0)}")
+    findings.note(
+        f"read as a pool's history, with the dollar as token {int(sign > 0)}. "
+        "A range earns this pool's fee (pool_fee_bps), whatever its fee_tier"
+    )
     if widened:
         findings.note(f"the lowest or highest tick was moved out to the open or the close in {widened:,} of its rows")
     if filled:
