@@ -7,6 +7,7 @@ import threading
 
 from golem.assembly.runner import Runner
 from golem.control.backups import keep_backing_up
+from golem.control.chain.access import reach_of
 from golem.control.cluster import Cluster
 from golem.control.courier.rounds import Courier, keep_carrying
 from golem.control.home import open_database
@@ -50,17 +51,17 @@ async def serve(settings: Settings, address: str | None) -> None:
 
 def _runner(settings: Settings, database: Database) -> Runner:
     """Stops must be watched whatever is wrong with the model's settings, or the index's."""
-    styx = settings.styx == "on"
+    styx, reach = settings.styx == "on", reach_of(settings)
     try:
         qdrant = settings.qdrant
     except BadInput as flaw:
         log.warning("%s Searching in memory.", flaw)
         qdrant = None
     try:
-        return Runner(database, settings.cold_load, model=settings.llm, qdrant=qdrant, styx=styx)
+        return Runner(database, settings.cold_load, model=settings.llm, qdrant=qdrant, styx=styx, reach=reach)
     except BadInput as flaw:
         log.warning("%s Golems reason offline.", flaw)
-        return Runner(database, settings.cold_load, model_flaw=str(flaw), qdrant=qdrant, styx=styx)
+        return Runner(database, settings.cold_load, model_flaw=str(flaw), qdrant=qdrant, styx=styx, reach=reach)
 
 
 async def _connect(settings: Settings, address: str | None, stopping: asyncio.Event) -> Cluster | None:

@@ -23,7 +23,6 @@ _ALTERNATIVES: Final = (("data", "market"), ("template_id", "strategy"), ("genom
 _ABOUT_THE_FILE: Final = ("columns", "date_order", "decimal", "skip_bad_rows", "pool", "rates", "gas")
 _NOT_OFFERED: Final = (
     "strategy_md",
-    "custody",
     "transfer_restriction",
 )
 
@@ -56,7 +55,12 @@ class Manifest(BaseModel):
     end: int | None = Field(None, alias="to")
     seed: int | None = Field(None, ge=0, lt=2**63)
 
-    network: Literal["paper"] = "paper"
+    venue: Literal["paper", "chain"] = "paper"
+    network: str = Field("paper", min_length=1, max_length=4_096)
+    custody: Literal["delegation", "embedded", "local_key"] = "delegation"
+    owner: str | None = None
+    keystore: Path | None = None
+    gas_eth: float | None = Field(None, ge=0.000_001, le=10)
     capital: Dollars | None = None
     fee_bps: Bps = 10
     slippage_bps: Bps = 5
@@ -139,6 +143,11 @@ class Manifest(BaseModel):
     def _listed(cls, given: object) -> object:
         return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
 
+    @field_validator("custody", mode="before")
+    @classmethod
+    def _with_either_dash(cls, given: object) -> object:
+        return given.lower().replace("-", "_").replace("localkey", "local_key") if isinstance(given, str) else given
+
     @field_validator("auto_respawn", mode="before")
     @classmethod
     def _count_or_switch(cls, given: object) -> object:
@@ -165,8 +174,10 @@ def read_manifest(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise BadInput(f"{path.name} is nested too deeply. A manifest has one level of tables.") from None
     validate(fields, f"{path.name}: ")
-    files = ("data", "pool", "rates", "gas", "strategy", "genome", "persona")
-    return fields | {key: path.parent / Path(fields[key]).expanduser() for key in files if key in fields}
+    files = ("data", "pool", "rates", "gas", "strategy", "genome", "persona", "keystore")
+    files += ("network",) * fields.get("network", "").lower().endswith(".toml")
+    found = {key: path.parent / Path(fields[key]).expanduser() for key in files if key in fields}
+    return fields | {key: str(place) if key == "network" else place for key, place in found.items()}
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -208,8 +219,10 @@ def validate(fields: Mapping[str, Any], source: str = "") -> Manifest:
 
 def _explain(name: str, kind: str, message: str, given: object) -> str:
     if name in _NOT_OFFERED:
-        return f"{name} is not offered: this version trades templates and strategy files, on paper. Remove it."
+        return f"{name} is not offered: this version trades templates and strategy files. Remove it."
     if kind == "extra_forbidden":  # its value is not repeated: it might be a secret put in the wrong place
         return f"there is no field named {name}.{suggestion(name, FIELD_NAMES)}"
+    if name in ("owner", "keystore"):  # nor are these, where a key might be put by mistake
+        return f"{name} takes text in quotes."
     reason = message.removeprefix("Value error, ").replace("Input should", "it should")
     return f"{name} is {str(given)[:60]!r}, but {reason[0].lower()}{reason[1:]}."

@@ -5,8 +5,10 @@ import json
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
+from golem.assembly.chain_plan import Chains, on_chain, plan_chain
 from golem.assembly.genome_plan import live_candle_s, plan_genome
 from golem.assembly.history_plan import require_paper_data, with_made_up_history
 from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
@@ -39,6 +41,8 @@ class Plan:
     needs_model: bool = False  # the owner asked for one, so having none is an error
     genome: Genome | None = None
     history: ChainHistory | None = None  # what the charter pins beside the candles
+    keystore: Path | None = None  # the owner's, for the set-up on a chain
+    gas_eth: float | None = None
 
     def renamed(self, name: str) -> "Plan":
         return replace(self, charter=replace(self.charter, name=name))
@@ -51,6 +55,7 @@ def make_plan(
     loaded: tuple[MarketChoice, Sequence[Candle]] | None = None,  # an earlier plan's market, to save reading it again
     archive: Callable[[str], Genome] | None = None,  # where a predecessor_id is looked up
     history: ChainHistory | None = None,  # that of `loaded`
+    chains: Chains | None = None,  # where a network is looked up; without it, only paper is planned
 ) -> Plan:
     """`fields` are a manifest's. `settings` are KEY=VALUE texts for a parameter, a limit or a field."""
     if "prompt" in fields:
@@ -58,14 +63,15 @@ def make_plan(
             "A prompt has to be drafted first. Save the manifest that backtest --dry-run prints, and use it."
         )
     candidate = candidate or find_strategy(validate(overlay(fields, _timeout_in(settings))))
-    manifest = validate(_with_settings(fields, settings, candidate))
+    manifest, chain = plan_chain(validate(_with_settings(fields, settings, candidate)), chains)
     strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
     if loaded and (history or not (loaded[0].history and loaded[0].history.sha256)):
         market, candles = loaded
     else:
         market, candles, history = load_market(manifest, candidate.timeframe_s or live_candle_s(manifest, archive))
-    market = with_made_up_history(manifest, market, strategy.uses)
-    require_paper_data(strategy, market)
+    if chain is None:
+        market = with_made_up_history(manifest, market, strategy.uses)
+        require_paper_data(strategy, market)
     exits, reach = candidate.rehearse(strategy.values, market.candle_s, strategy.timeout_s)
     if loaded is None:  # or the earlier plan has checked it
         candidate.check_frames(strategy.values, market.candle_s, candles, strategy.timeout_s)
@@ -100,7 +106,7 @@ def make_plan(
         offspring=plan_offspring(manifest, strategy, market, reach),
         clade=_sharing(manifest, market),
     )
-    charter, genome = plan_genome(manifest, charter, archive)
+    charter, genome = plan_genome(manifest, on_chain(charter, chain, manifest) if chain else charter, archive)
     seeded = market.is_replay or manifest.seed is not None
     secret = seeded_secret(charter.seed) if seeded else secrets.token_hex(32)
     stem = "".join(char if char.isascii() and char.isalnum() else "-" for char in strategy.name.removesuffix(".py"))
@@ -112,7 +118,9 @@ def make_plan(
         manifest.name is not None,
         needs_model=bool(manifest.llm),
         genome=genome,
-        history=history,
+        history=None if chain else history,
+        keystore=manifest.keystore,
+        gas_eth=manifest.gas_eth,
     )
 
 

@@ -9,11 +9,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Final
 
+from golem.assembly.chain_access import Access, Reach
 from golem.assembly.model_plan import open_model
 from golem.assembly.wiring import open_market, wire
 from golem.assembly.witnessing import WitnessedMarket
+from golem.core.chain.terms import Network
 from golem.core.charter import Charter
-from golem.core.errors import GolemError, LineageKilled, StaleVersion
+from golem.core.errors import BadInput, GolemError, LineageKilled, StaleVersion
 from golem.core.heartbeat import timing
 from golem.core.heartbeat.guard import PULSE_S
 from golem.core.life import Life
@@ -94,7 +96,9 @@ class Runner:
         model_flaw: str | None = None,
         qdrant: QdrantServer | None = None,
         styx: bool = True,
+        reach: Reach | None = None,
     ) -> None:
+        self._reach = reach or _no_chain
         self._model, self._model_flaw = model, model_flaw
         self._qdrant, self._styx = qdrant, styx
         self._wiring = wiring or self._wire
@@ -188,7 +192,12 @@ class Runner:
     def _wire(self, charter: Charter, state: GolemState, windows: Windows, journal: Journal, watch: Watch) -> Life:
         sha256 = charter.market.candles_sha256
         market = open_market(charter, self._candles(sha256) if sha256 else (), self._history(charter.market.history))
-        return wire(charter, state, windows, market, SqlWallets(self._database), journal, watch)
+        life = wire(charter, state, windows, market, SqlWallets(self._database), journal, watch)
+        if charter.chain:
+            from golem.assembly.chain_wiring import chain_ports  # web3 is slow to import
+
+            life.ports = chain_ports(life, market, self._database, self._reach)
+        return life
 
     def attempt(self, golem_id: str, step: Step, stop: Callable[[], bool], watch: Watch) -> Outcome:
         """One try, on this thread, with nobody watching for a hang."""
@@ -245,3 +254,7 @@ class Runner:
             lineage = lineages.find(connection, lineages.name_of(connection, golem_id) or "")
             return lineage is not None and lineage.killed
         return False
+
+
+def _no_chain(network: Network) -> Access:
+    raise BadInput(f"This process has not been told how to reach {network.name}.")

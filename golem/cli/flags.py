@@ -12,7 +12,9 @@ from typer import Argument, Option
 from golem.core.errors import BadInput
 
 if TYPE_CHECKING:
+    from golem.assembly.manifest import Manifest
     from golem.assembly.planning import Plan
+    from golem.core.chain.terms import ChainTerms
 
 Name = Annotated[str, Argument(help="A lineage (alice), or one of its Golems (alice-g0).", show_default=False)]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
@@ -23,9 +25,11 @@ Pace = Annotated[
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the plan, its costs and its limits, and start nothing.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Accept the draft of --prompt without being asked.")]
+Confirm = Annotated[
+    str | None, Option(metavar="PHRASE", help='For real money: "NAME on NETWORK", which it would ask you to type.')
+]
 _FIELD_OF_FLAG: Final = {
     "template": "template_id",
-    "venue": "network",
     "start": "from",
     "end": "to",
     "daily_cap": "max_daily_cost_usd",
@@ -72,7 +76,7 @@ class LifeFlags:
     fee_bps: Annotated[float | None, Option(envvar="GOLEM_FEE_BPS", help="The fee on each side. Default 10.")] = None
     slippage_bps: Annotated[float | None, Option(envvar="GOLEM_SLIPPAGE_BPS", help="On each side. Default 5.")] = None
     seed: Annotated[int | None, Option(envvar="GOLEM_SEED", help="Fixes every random draw. Default 0.")] = None
-    venue: Annotated[str | None, Option(help="paper, the only one so far.")] = None
+    venue: Annotated[str | None, Option(metavar="paper|chain", help="Where orders go. Default: paper.")] = None
     start: Annotated[str | None, Option("--from", metavar="DATE", help="The first candle's time, in UTC.")] = None
     end: Annotated[str | None, Option("--to", metavar="DATE", help="Stop before this time.")] = None
     immortal: Annotated[bool, Option("--immortal", help="Run the clocks, but never die of them.")] = False
@@ -103,6 +107,14 @@ class LifeFlags:
     prompt: Annotated[
         str | None, Option(metavar="TEXT", help="Say it in words, like 'buy $50 of ETH every Monday'. Flags beat it.")
     ] = None
+    network: Annotated[
+        str | None, Option(help="With --venue chain: anvil (see golem devnet), base-sepolia, base, or FILE.toml.")
+    ] = None
+    custody: Annotated[
+        str | None, Option(metavar="delegation|embedded|local_key", help="Who holds the money. Default: delegation.")
+    ] = None
+    keystore: Annotated[Path | None, Option(metavar="FILE", help="The encrypted key of your account there.")] = None
+    owner: Annotated[str | None, Option(metavar="ADDRESS", help="Your address, if there is no --keystore.")] = None
 
     @property
     def describes_a_lineage(self) -> bool:
@@ -122,11 +134,14 @@ class LifeFlags:
             raise BadInput(f"{why} Drop --clade, or use golem run --clade.")
         return f"{why} The manifest's clade = true is left out."
 
-    def plan(self) -> "Plan":
+    def plan(self, on_chain: bool = False) -> "Plan":
+        """`on_chain` is whether the command can trade on one."""
         from golem.assembly.planning import make_plan
         from golem.cli.inheriting import bequest_of
 
-        plan = make_plan(self.manifest_fields(), self.settings or (), archive=bequest_of)
+        plan = make_plan(
+            self.manifest_fields(), self.settings or (), archive=bequest_of, chains=_terms_for if on_chain else None
+        )
         if plan.needs_model:
             from golem.control.model_access import require_model
 
@@ -152,6 +167,13 @@ class LifeFlags:
             if given.pop(flag, False):
                 given[field] = value
         return overlay(read_manifest(manifest) if manifest else {}, given)
+
+
+def _terms_for(manifest: "Manifest") -> "ChainTerms":
+    from golem.control.chain.choosing import terms_for
+    from golem.control.settings import load_settings
+
+    return terms_for(load_settings(), manifest)
 
 
 def with_life_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from golem.cli.flags import AsJson, DryRun, LifeFlags, Pace, TradesFile, Yes, with_life_flags
+from golem.cli.flags import AsJson, Confirm, DryRun, LifeFlags, Pace, TradesFile, Yes, with_life_flags
 
 app = typer.Typer()
 ReportFile = Annotated[
@@ -27,6 +27,7 @@ def run(
     report: ReportFile = None,
     as_json: AsJson = False,
     yes: Yes = False,
+    confirm: Confirm = None,
 ) -> None:
     """Run a lineage on Temporal, and watch it to its end.
 
@@ -37,11 +38,11 @@ def run(
 
     reporting.check_outputs(trades, report, flags)
     if dry_run:
-        prompting.show_plan(flags, as_json, stored_charter(flags))
+        prompting.show_plan(flags, as_json, stored_charter(flags), on_chain=True)
         return
     save_report = partial(reporting.save_stored_report, path=report)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        result, closed = run_to_end(flags, pace, fresh, narrate=not as_json, when_stopped=save_report, yes=yes)
+        result, closed = run_to_end(flags, pace, fresh, not as_json, save_report, yes, confirm)
     rules = reporting.stored_rules(result.name)
     reporting.finish(result, closed, trades, as_json, partial(save_report, result.name), rules)
     suggest_next_steps(flags, as_json or trades is not None)
@@ -87,7 +88,12 @@ def backtest(
 @app.command()
 @with_life_flags
 def create(
-    flags: LifeFlags, pace: Pace = None, dry_run: DryRun = False, as_json: AsJson = False, yes: Yes = False
+    flags: LifeFlags,
+    pace: Pace = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+    yes: Yes = False,
+    confirm: Confirm = None,
 ) -> None:
     """Start a lineage on the running stack (see golem up)."""
     import secrets
@@ -103,7 +109,7 @@ def create(
     from golem.core.errors import BadInput, ClusterUnavailable
 
     if dry_run:
-        prompting.show_plan(flags, as_json)
+        prompting.show_plan(flags, as_json, on_chain=True)
         return
     settings = load_settings()
     plan = prompting.confirmed_plan(flags, yes)
@@ -115,7 +121,7 @@ def create(
         market = plan.charter.market
         pace = founding.SYNTHETIC_PACE if market.is_replay and market.kind != "file" else 0
     database = open_database(settings)
-    lineage = founding.found(database, plan, pace)
+    lineage = founding.found(database, plan, pace, outfit=prompting.outfit_with(settings, database, confirm))
     reporting.note_gaps(plan)
     try:
         commands.wake(settings, [(lineage.newest_id, lineage.name)])

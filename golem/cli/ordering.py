@@ -22,6 +22,8 @@ from golem.store.database import Database
 ANSWER_WAIT_S: Final = 15
 DEATH_WAIT_S: Final = 60
 NOT_DONE_YET: Final = 3
+CHAIN_DEATH_WAIT_S: Final = 10 * 60  # each of its last transactions waits for its confirmations
+_RECOVERY_NEWS: Final = ("owner.alert", "performance.trade", "performance.stake", "tx.confirmed", "tx.reverted")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +65,36 @@ def end(name: str | None, kind: str, reason: str, as_json: bool) -> None:
     database = open_database(settings)
     names = inspection.living_names(database) if name is None else [name]
     posted = [commands.post(database, each, CommandKind(kind), reason) for each in names]
-    deadline = time.monotonic() + DEATH_WAIT_S
+    on_chain = any(found.charter.chain for each in posted if (found := inspection.find(database, each.name)))
+    deadline = time.monotonic() + (CHAIN_DEATH_WAIT_S if on_chain else DEATH_WAIT_S)
     endings = [_await_death(database, receipt, deadline) for receipt in commands.announce(settings, database, posted)]
+    _report_endings(endings, as_json, as_list=name is None)
+
+
+def recover(name: str, as_json: bool) -> None:
+    from golem.control import recovery
+
+    settings = load_settings()
+    database = open_database(settings)
+    lineage = inspection.status(database, name).lineage
+    if terms := lineage.charter.chain:
+        from golem.control.chain.outfitting import check_can_sign
+
+        check_can_sign(settings, database, lineage.name, terms)
+    news = inspection.EventReader(database, lineage.name, _RECOVERY_NEWS)
+    news.read(newest=1)
+
+    def tell() -> None:
+        for _, envelope in news.read():
+            output.note(envelope.event.words())
+
+    recovery.recover(settings, database, lineage.name, tell)
+    _report_endings([_await_death(database, Receipt(lineage.name, lineage.newest_id, ""), 0)], as_json, as_list=False)
+
+
+def _report_endings(endings: list[Ending], as_json: bool, as_list: bool) -> None:
     if as_json:
-        output.show_json(endings if name is None else endings[0])
+        output.show_json(endings if as_list else endings[0])
     else:
         output.say("\n".join(ending.message for ending in endings) or "No Golem is alive.")
     if any(left.requires_manual_close for ending in endings for left in ending.still_held):
@@ -101,6 +129,8 @@ def _await_death(database: Database, receipt: Receipt, deadline: float) -> Endin
         message = (
             f"{golem_id} is dead{' and flat' if flat else ''}, with {dollars(cash)} in cash: {IN_WORDS[death.cause]}."
         )
+        if (terms := status.lineage.charter.chain) and not any(left.what == "wallet" for left in leftovers):
+            message += f" It is in {terms.owner}, on {terms.network.name}."
         for left in leftovers:
             loud = "NOT CLOSED" if left.requires_manual_close else "Still held"
             message += f"\n{loud}: {left.size} {left.asset} ({dollars(left.value_usd)}): {left.why}."
@@ -111,4 +141,6 @@ def _await_death(database: Database, receipt: Receipt, deadline: float) -> Endin
             f"{obstacle} The kill is recorded: {golem_id} can buy nothing more, and finishes dying by itself"
             f"{' once golem up is running' if receipt.obstacle else ''}.{f' It STILL HOLDS {held}.' if held else ''}"
         )
+        if receipt.obstacle and status.lineage.charter.chain:
+            message += f" To do that now, run: golem recover {receipt.name}"
     return Ending(receipt.name, golem_id, snapshot.lifecycle, snapshot.death.cause, flat, cash, leftovers, message)

@@ -14,12 +14,15 @@ from golem.core.errors import BadInput
 
 if TYPE_CHECKING:
     from golem.assembly.prompt.proposal import Proposal
+    from golem.control.founding import Outfit
+    from golem.control.settings import Settings
+    from golem.store.database import Database
 
 
 def confirmed_plan(flags: LifeFlags, yes: bool, stores: bool = True) -> Plan:
     with redirect_stdout(sys.stderr):  # a strategy may print
         if (proposal := _proposal(flags)) is None:
-            return flags.plan()
+            return flags.plan(on_chain=stores)
     output.note(_draft_text(proposal))
     if yes:
         return proposal.plan
@@ -33,10 +36,10 @@ def confirmed_plan(flags: LifeFlags, yes: bool, stores: bool = True) -> Plan:
     return proposal.plan
 
 
-def show_plan(flags: LifeFlags, as_json: bool, stored: Charter | None = None) -> None:
+def show_plan(flags: LifeFlags, as_json: bool, stored: Charter | None = None, on_chain: bool = False) -> None:
     if proposal := _proposal(flags):
         (output.note if as_json else output.say)(_draft_text(proposal))
-    reporting.show_plan(flags, as_json, proposal.plan.charter if proposal else stored)
+    reporting.show_plan(flags, as_json, proposal.plan.charter if proposal else stored, on_chain)
 
 
 def _proposal(flags: LifeFlags) -> "Proposal | None":
@@ -64,3 +67,12 @@ def _draft_text(proposal: "Proposal") -> str:
     lines = [f"{author or 'Your prompt, as Golem reads it'}:", *(f"  {each}" for each in proposal.words)]
     lines += [f"  Note: {each}" for each in proposal.cautions]
     return "\n".join([*lines, "", "# The same as a manifest. Save it, and give it to --manifest.", proposal.toml, ""])
+
+
+def outfit_with(settings: "Settings", database: "Database", confirm: str | None) -> "Outfit":
+    def outfit(plan: Plan) -> None:
+        from golem.cli import outfitting  # web3 is slow to import
+
+        outfitting.outfit(settings, database, confirm, plan)
+
+    return outfit

@@ -70,16 +70,17 @@ def _is_same_file(one: Path, other: Path) -> bool:
 def _inputs(flags: LifeFlags, output_path: Path) -> Iterator[Path]:
     fields = flags.manifest_fields()
     settings = (setting.partition("=") for setting in flags.settings or ())
-    named = [flags.manifest, fields.get("data"), fields.get("strategy"), fields.get("genome"), fields.get("persona")]
-    named += [value.strip() for key, _, value in settings if key.strip() in ("data", "genome", "persona")]
+    files = ("data", "pool", "rates", "gas", "strategy", "genome", "persona", "keystore", "network")
+    named = [flags.manifest, *map(fields.get, files)]
+    named += [value.strip() for key, _, value in settings if key.strip() in files]
     yield from (Path(each) for each in named if each)
     if fields.get("strategy") and output_path.suffix == ".py" and output_path.exists():  # it may be imported
         yield output_path
 
 
-def show_plan(flags: LifeFlags, as_json: bool, stored: Charter | None = None) -> None:
+def show_plan(flags: LifeFlags, as_json: bool, stored: Charter | None = None, on_chain: bool = False) -> None:
     with redirect_stdout(sys.stderr):
-        charter = stored or flags.plan().charter
+        charter = stored or flags.plan(on_chain).charter
     if as_json:
         output.show_json(asdict(charter))
     else:

@@ -48,10 +48,13 @@ def run_to_end(
     narrate: bool,
     when_stopped: Callable[[str], None] | None = None,
     yes: bool = False,
+    confirm: str | None = None,
 ) -> tuple[Result, list[Trade]]:
     settings = load_settings()
     database = open_database(settings)
-    lineage, is_new = _lineage_for(database, flags, pace, fresh, yes)
+    lineage, is_new = _lineage_for(
+        database, flags, pace, fresh, yes, prompting.outfit_with(settings, database, confirm)
+    )
     if lineage.ended:
         output.note(f"{lineage.name} has already finished; this is its result. Add --fresh to run it anew.")
     else:
@@ -145,7 +148,7 @@ def _named_alone(database: Database, flags: LifeFlags) -> Lineage | None:
 
 
 def _lineage_for(
-    database: Database, flags: LifeFlags, pace: float | None, fresh: bool, yes: bool
+    database: Database, flags: LifeFlags, pace: float | None, fresh: bool, yes: bool, outfit: founding.Outfit
 ) -> tuple[Lineage, bool]:
     if known := _named_alone(database, flags):
         found = founding.again(database, known, pace) if fresh else founding.Founding(known, is_new=False)
@@ -154,7 +157,7 @@ def _lineage_for(
         plan = prompting.confirmed_plan(TOUR if is_bare else flags, yes)
         reporting.note_gaps(plan)
         pace_asked = _usual_pace(plan.charter.market) if pace is None else pace
-        found = founding.found_or_find(database, plan, pace_asked, fresh or is_bare)
+        found = founding.found_or_find(database, plan, pace_asked, fresh or is_bare, outfit)
         _check_same_use_of_model(plan, found.lineage)
     if not found.is_new and pace is not None:
         founding.set_pace(database, found.lineage, pace)

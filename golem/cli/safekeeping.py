@@ -13,7 +13,7 @@ PROBLEMS_SHOWN = 20
 
 @app.command()
 def audit(name: Name, as_json: AsJson = False) -> None:
-    """Check a lineage's hash chain and ledger. Exits 1 at a change."""
+    """Check a lineage's hash chain and ledger, and those against its chain. Exits 1 at a change."""
     from dataclasses import asdict
 
     from golem.cli import output
@@ -21,9 +21,19 @@ def audit(name: Name, as_json: AsJson = False) -> None:
     from golem.control.home import open_database
     from golem.control.settings import load_settings
 
-    report = inspection.audit(open_database(load_settings()), name)
+    settings = load_settings()
+    database = open_database(settings)
+    report, on_chain = inspection.audit(database, name), None
+    if not report.problems and (lineage := inspection.find(database, report.name)) and lineage.charter.chain:
+        from golem.control.chain.access import reach_of
+        from golem.control.chain.auditing import audit_with
+
+        on_chain = audit_with(reach_of(settings), database, lineage)
+        report.problems += on_chain.problems
     if as_json:
-        output.show_json({"ok": not report.problems, **asdict(report)})
+        output.show_json(
+            {"ok": not report.problems, **asdict(report), **({"chain": asdict(on_chain)} if on_chain else {})}
+        )
     elif report.problems:
         unshown = len(report.problems) - PROBLEMS_SHOWN
         lines = [*report.problems[:PROBLEMS_SHOWN], *([f"and {unshown:,} more."] if unshown > 0 else [])]
@@ -31,6 +41,10 @@ def audit(name: Name, as_json: AsJson = False) -> None:
     else:
         counts = f"{report.audit_records:,} audit records and {report.ledger_rows:,} ledger rows"
         output.say(f"{report.name} passes its audit: {counts} agree with each other and with its balances.")
+    if on_chain and on_chain.account and not as_json:
+        from golem.cli.screens.chain_audit import chain_audit_screen
+
+        output.show(chain_audit_screen(on_chain))
     if report.problems:
         raise typer.Exit(1)
 

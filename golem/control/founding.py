@@ -1,9 +1,10 @@
 """Starting a lineage, or finding the one that the same command started before."""
 
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
-from typing import Final
+from typing import Final, TypeAlias
 
 from sqlalchemy import Connection
 
@@ -20,6 +21,8 @@ from golem.store.database import Database
 from golem.store.lineages import Lineage, NameTaken
 
 SYNTHETIC_PACE: Final = 5.0  # about ten minutes in all: time enough to try the other commands on it
+
+Outfit: TypeAlias = Callable[[Plan], None]  # gives a lineage on a chain its key, money and gas
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +41,21 @@ def check_pace(pace: float | None, is_replay: bool) -> None:
 
 
 def found(
-    database: Database, plan: Plan, pace: float, also: Callable[[Connection], None] | None = None, patient: bool = True
+    database: Database,
+    plan: Plan,
+    pace: float,
+    also: Callable[[Connection], None] | None = None,
+    patient: bool = True,
+    outfit: Outfit | None = None,
 ) -> Lineage:
     """`also` joins the commit. Unless `patient`, a live market's exchange is asked only once."""
     charter = plan.charter
     check_pace(pace, charter.market.is_replay)
     check_listed(charter.market, FOUNDING_TRIES if patient else 1)
+    if charter.chain:
+        _check_outfitted(database, plan, outfit)
+        if not charter.market.is_replay:  # the owner may have taken their time
+            charter = replace(charter, market=replace(charter.market, start_s=int(time.time())))
     founder, windows = first_born(charter, plan.root_secret, plan.genome)
     lineages.found(
         database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome, also, plan.history
@@ -54,7 +66,17 @@ def found(
     return lineage
 
 
-def found_or_find(database: Database, plan: Plan, pace: float, fresh: bool) -> Founding:
+def _check_outfitted(database: Database, plan: Plan, outfit: Outfit | None) -> None:
+    name = plan.charter.name
+    if outfit is None:
+        raise BadInput(f"To start {name} on a chain, give all of its flags to golem run or golem create.")
+    with database.read() as connection:
+        if lineages.find(connection, name):
+            raise NameTaken(f"There is already a lineage named {name}. Choose another name.")
+    outfit(plan)
+
+
+def found_or_find(database: Database, plan: Plan, pace: float, fresh: bool, outfit: Outfit | None = None) -> Founding:
     """A fresh start takes the next free name (alice-2, alice-3), so that no record is ever overwritten."""
     newest = None
     with database.read() as connection:
@@ -74,9 +96,9 @@ def found_or_find(database: Database, plan: Plan, pace: float, fresh: bool) -> F
             "it is, use golem reload to change only its code, or add --fresh to start these under a new name."
         )
     try:
-        return Founding(found(database, plan.renamed(name), pace), is_new=True)
+        return Founding(found(database, plan.renamed(name), pace, outfit=outfit), is_new=True)
     except NameTaken:  # the same command, run twice at once
-        return found_or_find(database, plan, pace, fresh=False)
+        return found_or_find(database, plan, pace, fresh=False, outfit=outfit)
 
 
 def again(database: Database, lineage: Lineage, pace: float | None) -> Founding:

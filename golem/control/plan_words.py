@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from golem.core.calendar import iso, timeframe_text
+from golem.core.chain.terms import Custody, delegated_cap_micros
 from golem.core.charter import Charter
 from golem.core.money import dollars, to_usd
 from golem.core.persona.seeding import imported, one_line
@@ -29,6 +30,8 @@ _LIMITS_IN_WORDS = {
     "max_drawdown_pct": "24-hour drawdown {:.3g}%",
     "lineage_loss_pct": "total loss {:.3g}%",
     "max_slippage_pct": "slippage {:.3g}%",
+    "max_impermanent_loss_pct": "impermanent loss {:.3g}%",
+    "max_position_usd": "${:,.2f} a position",
     "max_trade_usd": "${:,.2f} a trade",
     "max_daily_usd": "${:,.2f} a day",
     "max_daily_navs": "{:g} times the capital a day",
@@ -44,6 +47,12 @@ def strategy_text(name: str, values: dict[str, Value]) -> str:
 
 def costs_text(fee_bps: float, slippage_bps: float) -> str:
     return f"{fee_bps:g} bps fee and {slippage_bps:g} bps slippage a side"
+
+
+def money_words(charter: Charter) -> str:
+    if charter.chain is None:
+        return "on paper"
+    return f"{'REAL MONEY' if charter.chain.network.real_money else 'play money'} on {charter.network}"
 
 
 def limits_text(limits: Limits) -> str:
@@ -71,6 +80,22 @@ def _mind_text(charter: Charter) -> str:
     return f"{_LEARNING_IN_WORDS[charter.learning]}; {model}"
 
 
+def _where(charter: Charter) -> str:
+    return f"{'of ' if charter.chain else ''}{money_words(charter)}"
+
+
+def _custody_facts(charter: Charter) -> list[tuple[str, str]]:
+    if (terms := charter.chain) is None:
+        return []
+    if terms.custody is Custody.EMBEDDED:
+        return [("Custody", f"a wallet of its own, emptied into {terms.owner} when the lineage ends")]
+    if terms.custody is Custody.LOCAL_KEY:
+        return [("Custody", f"it holds the key of {terms.owner}, and only its own limits keep it from the rest there")]
+    cap = dollars(to_usd(delegated_cap_micros(charter.capital_micros, charter.limits.max_trade_usd)))
+    lasts = "the whole replay" if charter.market.is_replay else "90 days"
+    return [("Custody", f"the money stays in {terms.owner}; the chain lets it spend {cap} a call, for {lasts}")]
+
+
 def plan_facts(charter: Charter) -> list[tuple[str, str]]:
     market, terms = charter.market, charter.terms
     size = timeframe_text(market.candle_s)
@@ -78,11 +103,14 @@ def plan_facts(charter: Charter) -> list[tuple[str, str]]:
         f"{market.candles:,} candles of {size} from {iso(market.start_s)[:10]}" if market.candles else f"{size} candles"
     )
     costs = costs_text(terms.fee_ppm / 100, terms.slippage_ppm / 100)
+    if charter.chain:
+        costs = f"the pool's {terms.fee_ppm / 100:g} bps a side, and gas"
     rows = [
         ("Lineage", charter.name),
         ("Market", f"{market.label}: {span}"),
         ("Strategy", strategy_text(charter.strategy.name, charter.strategy.values)),
-        ("Capital", f"{dollars(to_usd(charter.capital_micros))} on paper, at {costs}"),
+        ("Capital", f"{dollars(to_usd(charter.capital_micros))} {_where(charter)}, at {costs}"),
+        *_custody_facts(charter),
         ("Limits", limits_text(charter.limits)),
         ("Mortality", _mortality_text(charter)),
     ]
@@ -97,5 +125,7 @@ def plan_facts(charter: Charter) -> list[tuple[str, str]]:
         rows += [("Warning", warning) for warning in genome.warnings]
     if charter.credit_micros:
         real = "only model calls are real money" if charter.llm else "none of it real money"
+        if charter.chain and charter.chain.network.real_money:
+            real = f"of which gas {'and model calls are' if charter.llm else 'is'} real money"
         rows.append(("Credit", f"{dollars(to_usd(charter.credit_micros))} a Golem: a metered budget, {real}"))
     return rows

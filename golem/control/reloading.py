@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from golem.assembly.history_plan import require_paper_data
 from golem.assembly.manifest import validate
 from golem.assembly.planning import Plan, fingerprint
 from golem.assembly.strategy_plan import Candidate, find_strategy
@@ -13,6 +14,7 @@ from golem.control.commands import Receipt
 from golem.control.inspection import locate
 from golem.core.calendar import timeframe_text
 from golem.core.candles import Candle
+from golem.core.chain.terms import Custody
 from golem.core.charter import Charter, StrategyChoice
 from golem.core.errors import BadInput
 from golem.core.reloading import check_stop, owners_values, revised, still_valid
@@ -104,6 +106,12 @@ def _rehearsed(charter: Charter, estate: Estate, path: Path, candles: Sequence[C
             f"{timeframe_text(candle_s)} ones. A reload cannot change that: start another lineage for it."
         )
     choice = candidate.choose({}, old.timeout_s)
+    if charter.chain is None:
+        require_paper_data(choice, charter.market)
+    elif charter.chain.custody is Custody.DELEGATION and (new := set(choice.uses) - set(old.uses)):
+        raise BadInput(
+            f"{path.name} uses {min(new)}, which {charter.name}'s delegation leaves out. Start another lineage."
+        )
     kept = still_valid(owners_values(old, estate.strategy.values), choice)
     values = choice.values | kept
     try:

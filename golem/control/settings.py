@@ -87,6 +87,10 @@ class Settings(BaseSettings):
     telemetry_url: SecretStr | None = None  # None sends nothing
     telemetry_key: SecretStr | None = None
 
+    rpc_url: SecretStr | None = None  # one for each chain, separated by spaces
+    key_password: SecretStr | None = None  # opens the keys that Golems sign with
+    owner_password: SecretStr | None = None  # opens --keystore, where there is no terminal to ask on
+
     steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
 

@@ -88,7 +88,8 @@ class Chain(Protocol):
         """With the liquidity of that range. None while a transaction of its key is unconfirmed, and, unless
         `at_once`, if it has only just looked."""
 
-    def standing(self) -> Standing: ...
+    def standing(self, held_units: int) -> Standing:
+        """`held_units` are the coins that it may have to sell."""
 
     def hand_back(self, token_id: int | None, keep_gas: bool) -> None:
         """Give the owner whatever a key of the lineage's own still holds. Raises StillPending until it has."""

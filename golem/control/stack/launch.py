@@ -44,6 +44,7 @@ def spawn(
 ) -> psutil.Process:
     """`only` replaces the GOLEM_ variables that the process would inherit."""
     inherited = {name: value for name, value in os.environ.items() if only is None or not name.startswith("GOLEM_")}
+    inherited.pop("GOLEM_OWNER_PASSWORD", None)  # the owner's key is for the command that they typed
     log = log_path(settings, name)
     if log.exists() and log.stat().st_size > LOG_BYTES:
         log.replace(log.with_suffix(".log.1"))

@@ -15,6 +15,7 @@ from golem.core.mortality.billing import bill_gas
 from golem.core.payloads import Stage
 from golem.core.ports import Chain
 from golem.core.trading import execution
+from golem.core.trading.entering import held_units
 from golem.core.trading.ledger import GAS, GAS_COIN, TANK, VALIDATORS, move
 from golem.core.transitions import begin_dying, pause
 
@@ -26,7 +27,7 @@ def follow(life: Life, chain: Chain) -> None:
     known = state_on_chain(life)
     try:
         take_stock(life, chain)
-        _note_standing(life, known, chain.standing())
+        _note_standing(life, known, chain.standing(held_units(life)))
     except VenueUnavailable as outage:
         execution.note_outage(life, outage)
     else:

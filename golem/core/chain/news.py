@@ -39,6 +39,7 @@ class Balances:
     block: int
     held: dict[str, int]  # by the ledger's asset names: all that the account has, the owner's own included
     gas_wei: int  # of the key that signs
+    uncollected: bool = False  # the range has been emptied, and what came out of it waits there
 
 
 @dataclass(frozen=True, slots=True)

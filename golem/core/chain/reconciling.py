@@ -13,6 +13,7 @@ from golem.core.money import CASH
 from golem.core.ports import Chain
 from golem.core.trading import flows
 from golem.core.trading.ledger import GAS_COIN, GAS_FUNDING, OWNER, TANK, move
+from golem.core.trading.stakes import POOLED
 
 # One wrong answer from a node must not write off a position, and its stop with it.
 BELIEVED_AFTER_LOOKS: Final = 3
@@ -49,7 +50,7 @@ def reconcile(life: Life, chain: Chain, known: ChainState) -> None:
 def _gaps(life: Life, seen: Balances) -> dict[str, int]:
     ours, terms = life.state.estate.book.balances(), life.charter.chain
     gaps = {asset: seen.held.get(asset, 0) - amount for asset, amount in ours.items()}
-    gaps = {asset: gap for asset, gap in gaps.items() if gap < 0}
+    gaps = {asset: gap for asset, gap in gaps.items() if gap < 0 and not (asset == POOLED and seen.uncollected)}
     surplus = seen.held.get(CASH, 0) - ours.get(CASH, 0)
     if terms and terms.custody is Custody.EMBEDDED and surplus > 0 and not life.state.death:
         gaps[CASH] = surplus  # nothing else is kept in a wallet made for the lineage

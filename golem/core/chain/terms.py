@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Final
+
+from golem.core.money import to_micros
+
+HEADROOM: Final = 2  # a caveat cannot follow the capital as it grows, nor the coins as their price falls
 
 
 class Custody(StrEnum):
@@ -52,3 +57,8 @@ class ChainTerms:
     network: Network
     custody: Custody
     owner: str  # the owner's address
+
+
+def delegated_cap_micros(capital_micros: int, max_trade_usd: float | None) -> int:
+    """The most USDC that the chain lets one call spend."""
+    return HEADROOM * capital_micros if max_trade_usd is None else to_micros(max_trade_usd)

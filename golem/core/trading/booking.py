@@ -85,6 +85,8 @@ def close_order(life: Life, open_: OpenOrder, detail: str) -> None:
     if open_.amount_used and not side.is_entry:
         earning.note_exit(life, open_.pnl_micros)
     if open_.status is OrderStatus.FILLED:
+        if detail and side.is_entry:  # the venue took less than was ordered, and says why
+            count(estate.performance.clipped, detail)
         return
     if open_.status is OrderStatus.REJECTED:
         feel(life, "order refused", 0.4)

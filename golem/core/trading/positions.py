@@ -98,7 +98,7 @@ class SpotPosition:
     def take(self, units: int, order_id: str | None) -> int:
         """Coins that leave without a sale, that order's first and then the newest. Returns what they had cost."""
         cost = 0
-        for lot in sorted(self.lots[::-1], key=lambda lot: lot.order_id != order_id):
+        for lot in sorted(self.lots, key=lambda lot: (lot.order_id != order_id, -lot.time_s)):
             taken = min(units, lot.units)
             cost += (part := lot.cost_micros * taken // lot.units)
             lot.fee_micros -= lot.fee_micros * taken // lot.units

@@ -90,11 +90,11 @@ class _Keystore(BaseModel):
     crypto: _UnderScrypt | _UnderPbkdf2 = Field(discriminator="kdf", validation_alias=AliasChoices("crypto", "Crypto"))
 
 
-def new_keystore(password: str, cheap: bool = False) -> tuple[str, str]:
-    """A new key's address, and its keystore. A cheap one opens at once, even to a guesser: it is for play money."""
+def new_keystore(password: str, cheap: bool = False, key: LocalAccount | None = None) -> tuple[str, str]:
+    """The address and keystore of a key, new unless given. A cheap one opens at once, and is for play money."""
     if not password and not cheap:
         raise BadInput("The keystore's password is empty, which would protect nothing. Choose one.")
-    account: LocalAccount = Account.create()
+    account: LocalAccount = key or Account.create()
     cost = CHEAP_SCRYPT_COST if cheap else SCRYPT_COST
     return account.address, json.dumps(Account.encrypt(account.key, _password(password), "scrypt", cost))
 

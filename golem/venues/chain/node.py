@@ -113,7 +113,7 @@ def malformed_as_outage() -> Iterator[None]:
     """Around code that takes a node's answer apart: one of the wrong shape is no answer."""
     try:
         yield
-    except (TypeError, ValueError, LookupError, AttributeError, DecodingError):
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, DecodingError):
         raise VenueUnavailable("the node's answer makes no sense") from None
 
 

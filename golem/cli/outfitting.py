@@ -1,0 +1,50 @@
+"""Before a lineage is founded on a chain: the owner's password, their typed confirmation, and the set-up."""
+
+import getpass
+import sys
+from pathlib import Path
+
+from golem.assembly.planning import Plan
+from golem.cli import output
+from golem.control import devnet
+from golem.control.chain.outfitting import Keystore, checked_access, outfitter_for
+from golem.control.plan_words import plan_facts
+from golem.control.settings import Settings
+from golem.core.chain.terms import ChainTerms
+from golem.core.errors import BadInput
+from golem.core.money import dollars, to_usd
+from golem.store.database import Database
+
+
+def outfit(settings: Settings, database: Database, confirm: str | None, plan: Plan) -> None:
+    charter, terms = plan.charter, plan.charter.chain
+    assert terms is not None
+    checked_access(settings, terms)
+    outfitter = outfitter_for(settings, database, charter, keystore_for(settings, terms, plan.keystore), plan.gas_eth)
+    if terms.network.real_money:
+        output.note("\n".join(f"{label:10} {text}" for label, text in plan_facts(charter)))
+        stake = f"{dollars(to_usd(charter.capital_micros))} of REAL MONEY on {terms.network.name}"
+        output.note(f"\nThis puts {stake} in the hands of a program, and all of it can be lost.")
+        _confirm(f"{charter.name} on {terms.network.name}", confirm)
+    outfitter.outfit(output.note)
+
+
+def keystore_for(settings: Settings, terms: ChainTerms, path: Path | None) -> Keystore | None:
+    running = devnet.running(settings) if terms.network.genesis else None
+    if running and running.owner == terms.owner:
+        return Keystore(running.keystore, running.password)
+    if path is None:
+        return None
+    if settings.owner_password:
+        return Keystore(path, settings.owner_password.get_secret_value())
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise BadInput(f"There is no terminal to ask for the password of {path.name} on. Set GOLEM_OWNER_PASSWORD.")
+    return Keystore(path, getpass.getpass(f"Password of {path.name}: "))
+
+
+def _confirm(phrase: str, typed: str | None) -> None:
+    if typed is None:
+        print(f'Type "{phrase}" to go on: ', end="", file=sys.stderr, flush=True)
+        typed = sys.stdin.readline() if sys.stdin else ""
+    if typed.strip().strip("\"'") != phrase:
+        raise BadInput(f'That is not "{phrase}". Nothing was signed, sent or started.')
