@@ -16,7 +16,7 @@ app = typer.Typer()
 def export(
     name: Name,
     year: Annotated[int, typer.Option(help="The calendar year, in UTC.", show_default=False)],
-    paper: Annotated[bool, typer.Option("--paper", help="Include paper trades, marked as such.")] = False,
+    paper: Annotated[bool, typer.Option("--paper", help="Add paper, devnet or testnet rows, marked so.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")] = None,
 ) -> None:
     """Write a year's fills, transfers and real costs as a CSV file for Koinly."""

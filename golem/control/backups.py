@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
@@ -12,6 +12,7 @@ from sqlalchemy import select
 
 from golem.control import tokens
 from golem.control.home import backup_path, connect_database, folder, open_database
+from golem.control.irreversible import Spared, carry_over
 from golem.control.settings import Settings
 from golem.control.stack import api_home
 from golem.control.stack.processes import find_worker
@@ -31,6 +32,17 @@ class Restored:
     killed_again: list[str]
     shut_out: int = 0  # tokens and chat bindings that the backup held, and the home does not
     styx: bool = False  # whether the home's own Styx was put back
+    on_chain: Spared = field(default_factory=Spared)
+
+    @property
+    def chain_notes(self) -> list[str]:
+        """A sentence for each lineage on a chain that did not simply go back."""
+        kept = "{0} has used its key since that backup. A chain cannot go back, so {0} stays as it is now."
+        paused = (
+            "{0} is on a chain, and this home cannot tell what it has done there since that backup, so it pauses. "
+            "Check it with golem audit {0}; then golem resume {0}, or end it with golem recover {0}."
+        )
+        return [*map(kept.format, self.on_chain.kept), *map(paused.format, self.on_chain.paused)]
 
 
 def back_up(settings: Settings, target: Path | None = None) -> Path:
@@ -54,10 +66,11 @@ def restore(settings: Settings, backup: Path) -> Restored:
         except StoreDamaged:
             previous = _set_aside(connect_database(settings), backup_path(settings, "damaged"))
         with closing(open_database(settings)) as database:
+            on_chain = carry_over(database, source)
             killed_again = backups.replace_contents(database, source)
             tokens.readmit_local_owner(settings, database)
             shut_out = len(_admitted(source) - _admitted(database))
-        return Restored(previous, killed_again, shut_out, _restore_styx(settings, source))
+        return Restored(previous, killed_again, shut_out, _restore_styx(settings, source), on_chain)
 
 
 def back_up_if_due(settings: Settings, database: Database) -> Path | None:

@@ -42,6 +42,7 @@ class Offered:
     is_default: bool
     capital_usd: float  # at the default parameters
     parameters: list[Knob]
+    needs_replay: bool = False  # on paper, only a replay has the rates or the pool that it earns from
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,7 @@ def _offered(name: str, template: Template) -> Offered:
     declared = template.kind.parameters
     capital = template.capital_usd({key: each.default for key, each in declared.items()})
     summary = sys.modules[template.kind.__module__].__doc__ or ""
-    return Offered(name, summary, name == DEFAULT_TEMPLATE, capital, _knobs(declared))
+    return Offered(name, summary, name == DEFAULT_TEMPLATE, capital, _knobs(declared), bool(template.kind.uses))
 
 
 def _knobs(declared: Mapping[str, Parameter]) -> list[Knob]:

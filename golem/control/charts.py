@@ -6,10 +6,11 @@ from typing import Final
 from golem.control.curves import Course, Point, step_for
 from golem.control.inspection import locate
 from golem.control.prices import Prices
+from golem.control.reorgs import standing_fills
 from golem.core.death.record import IN_WORDS
 from golem.core.money import UNITS, to_usd, worth_micros
 from golem.core.trading.orders import Fill, Order
-from golem.store import lineages, records
+from golem.store import lineages
 from golem.store.database import Database
 
 POINTS: Final = 500
@@ -83,7 +84,7 @@ def chart(
         first = prices.closed_by(since_s) if since_s else 0
         first = max(first, len(prices) - newest) if newest else first
         from_s = prices.opened_s(first) if 0 < first < len(prices) else since_s or 0
-        fills = records.newest_fills(connection, lineage.name, (from_s, course.now_s), FILLS + 1)
+        fills = standing_fills(connection, lineage, (from_s, course.now_s), FILLS + 1)
     bar_s, candles = _bars(prices, first, market.candle_s, newest or points, merge=not newest)
     return Chart(
         golem_id=golem_id,

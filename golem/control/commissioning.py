@@ -39,7 +39,7 @@ TURN_WAIT_S: Final = 5
 # Closed by default: a new field of the manifest is not offered until it is listed here.
 FIELDS: Final = (
     *("name", "prompt", "template_id", "template_params", "limits", "market", "asset", "from", "to", "seed"),
-    *("network", "capital", "fee_bps", "slippage_bps", "min_order_usd", "lot_step", "fee_asset"),
+    *("venue", "network", "capital", "fee_bps", "slippage_bps", "min_order_usd", "lot_step", "fee_asset"),
     *("mode", "credit", "immortal", "strict_mortality", "auto_respawn", "monthly_credit_usd", "plain", "learning"),
     *("predecessor_id", "llm", "dreams", "disposition", "base_interval_seconds", "max_daily_cost_usd"),
     *("clade", "clade_sharing_enabled", "clade_sharing_threshold", "lethe"),
@@ -47,6 +47,7 @@ FIELDS: Final = (
     *("allow_replication", "replication_budget_usd", "replication_credit_fraction"),
     *("phages_per_day", "phage_ticks", "phage_budget_usd", "schema_version"),
 )
+_OF_A_CHAIN: Final = ("custody", "owner", "keystore", "gas_eth")
 _READER: Final = "founding"
 _PLANNING: Final = threading.BoundedSemaphore(2)
 
@@ -77,6 +78,7 @@ def preview(settings: Settings, database: Database, fields: Mapping[str, Any], p
         else:
             proposal = _from_template(database, fields, manifest)
     plan, is_replay = proposal.plan, proposal.plan.charter.market.is_replay
+    assert plan.charter.chain is None, "a caller on the network has reached a chain"
     founding.check_pace(pace, is_replay)
     usual = founding.SYNTHETIC_PACE if is_replay else 0.0
     named = plan if plan.named else plan.renamed(f"golem-{secrets.token_hex(3)}")
@@ -114,7 +116,12 @@ def create(
 
 
 def _vetted(fields: Mapping[str, Any]) -> Manifest:
-    for name in fields:
+    for name, value in fields.items():
+        if name in _OF_A_CHAIN or (name in ("venue", "network") and value != "paper"):
+            raise BadInput(
+                f"{name} is not offered over HTTP, which founds only paper Golems: real money needs a confirmation "
+                "typed at the terminal. Use golem create --venue chain."
+            )
         if name not in FIELDS and name in Manifest.model_fields:
             raise BadInput(
                 f"{name} is not offered over HTTP, which names no file and carries no code. Use golem create."

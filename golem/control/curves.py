@@ -29,7 +29,7 @@ class Point:
     nav_usd: float
     profit_usd: float  # the capital less what the owner has put in
     growth: float  # what a dollar put in at the start is worth, after fees and slippage; deposits do not move it
-    net_growth: float  # and after the real money paid to a language model
+    net_growth: float  # and after what a language model and gas have cost
     held: float  # that dollar in buy-and-hold, with no costs
 
 
@@ -68,9 +68,9 @@ class Course:
         price = (closed and self.prices.close_at(time_s)) or held.dealt_at or first_price
         if held.time_s < 0:  # a live founder that was still waiting for its money
             return Point(time_s, to_usd(self.lineage.charter.capital_micros), 0.0, 1.0, 1.0, price / first_price)
-        nav, growth = held.nav_usd(price), held.growth(price)
+        nav, growth = held.nav_usd(time_s, price), held.growth(time_s, price)
         profit = nav - to_usd(held.deposits_micros)
-        return Point(time_s, nav, profit, growth, self._net(growth, held.model_micros), price / first_price)
+        return Point(time_s, nav, profit, growth, self._net(growth, held.real_micros), price / first_price)
 
     def points(self, most: int = POINTS, since_s: int | None = None, step_s: int | None = None) -> list[Point]:
         """The start, each multiple of the step, and the present: `most` at most, for which the step may lengthen."""

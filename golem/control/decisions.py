@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import Final
 
 from golem.control.inspection import EventReader, locate
+from golem.control.reorgs import standing_fills
 from golem.core.calendar import iso
 from golem.core.events.event import Envelope
 from golem.core.events.mind import Decided, RuleFired
-from golem.core.events.trading import OrderEnded, OrderPlaced, SignalCut
+from golem.core.events.trading import OrderEnded, OrderPlaced, SignalCut, StakeMoved
 from golem.core.mind.rules import combined
 from golem.core.money import UNITS, dollars, to_usd
 from golem.core.trading.orders import Fill, Side
@@ -27,11 +28,12 @@ _EVENTS: Final = (
     SignalCut.type,
     OrderPlaced.type,
     Decided.type,
+    StakeMoved.type,
     OrderEnded.type,
 )  # one decision has one of each at most
 _FORCED: Final = {
     **dict.fromkeys(("stop-loss", "trailing stop", "take-profit"), "stop"),
-    **dict.fromkeys(("lineage loss limit", "health factor"), "limit"),
+    **dict.fromkeys(("lineage loss limit", "health factor", "impermanent loss limit"), "limit"),
     **dict.fromkeys(("settlement: owner kill", "settlement: owner destroy"), "kill"),
     "owner's steer": "steer",
     "terminal phase": "settlement",
@@ -81,6 +83,7 @@ class Decision:
     fill_price: float | None = None
     endings: list[Ending] = field(default_factory=list)
     similar: list[str] = field(default_factory=list)
+    stake: StakeMoved | None = None  # what it lent, put into a range or took back
 
 
 def decisions(database: Database, name: str, newest: int) -> tuple[list[Decision], bool]:
@@ -108,7 +111,8 @@ def buys_behind(database: Database, name: str, trades: Sequence[Trade]) -> dict[
     """By their time of entry, the id and the reason of the order that opened these round trips."""
     times_s = [trade.entry_s for trade in trades]
     with database.read() as connection:
-        dealt = records.newest_fills(connection, name, (min(times_s), max(times_s)), None) if trades else []
+        lineage, _ = locate(connection, name)
+        dealt = standing_fills(connection, lineage, (min(times_s), max(times_s)), None) if trades else []
     return {fill.time_s: (order.id, order.reason) for order, fill in dealt[::-1] if order.side is Side.BUY}
 
 
@@ -122,7 +126,7 @@ def with_outcomes(
         lineage, _ = locate(connection, name)
         # A stop deals inside the candle that set it off.
         since_s = min(each.time_s for each in found) - lineage.charter.market.candle_s, _END_OF_TIME_S
-        dealt = records.newest_fills(connection, lineage.name, since_s, None)
+        dealt = standing_fills(connection, lineage, since_s, None)
         trades = records.trades(connection, lineage.name, between_s=since_s)
     fills: dict[str | None, list[Fill]] = {}
     for order, fill in dealt:
@@ -152,6 +156,7 @@ def _assemble(events: Iterable[tuple[str, Envelope]]) -> list[Decision]:
     """A cut, its order and its reasoning follow one another, and any of them may be missing."""
     found: list[Decision] = []
     orders: dict[str, Decision] = {}
+    newest: dict[str, Decision] = {}  # by side. A stake has one order at a time, and its event names none
     cut_at: tuple[str, int] | None = None  # where the event that goes on from the last cut would be
     for golem_id, envelope in events:
         event, fresh = envelope.event, Decision(golem_id, envelope.tick, envelope.time_s, iso(envelope.time_s))
@@ -159,20 +164,23 @@ def _assemble(events: Iterable[tuple[str, Envelope]]) -> list[Decision]:
         if isinstance(event, SignalCut):
             fresh.limit, cut_at = event.rule, (golem_id, envelope.sequence + 1)
             if event.wanted_usd:
-                fresh.side, fresh.wanted_usd, fresh.allowed_usd = "buy", event.wanted_usd, event.allowed_usd
+                fresh.side, fresh.wanted_usd, fresh.allowed_usd = event.action_kind, event.wanted_usd, event.allowed_usd
             if event.permit_id:
                 orders[event.permit_id] = fresh
             decision = fresh
         elif isinstance(event, OrderPlaced):
             earlier = orders.get(event.permit_id) or cut  # an older format's cut names no permit
             decision = orders[event.permit_id] = earlier if earlier and earlier.allowed_usd else fresh
+            newest[event.name] = decision
             decision.side, decision.order_id, decision.amount = event.name, event.permit_id, event.amount
             decision.signal, decision.features, decision.outcome = event.reason, dict(event.features), "open"
-            decision.by = _cause(event.reason) if event.name == "sell" else "signal"
+            decision.by = "signal" if Side(event.name).is_entry else _cause(event.reason)
         elif isinstance(event, Decided):
             decision = orders.get(event.order_id or "") or cut or fresh
             _take_reasoning(decision, event)
         else:
+            if isinstance(event, StakeMoved) and (moving := newest.get(event.action)):
+                moving.stake = event
             if isinstance(event, OrderEnded) and (ended := orders.get(event.permit_id)):
                 ended.outcome, ended.order_detail = event.result, event.detail
             continue
@@ -212,7 +220,7 @@ def _closed_by_order(buys: dict[str | None, list[Fill]], trades: Iterable[Trade]
         at.setdefault(own[0].time_s, []).append(order_id)
     closed: dict[str | None, list[Trade]] = {}
     for trade in trades:
-        if candidates := at.get(trade.entry_s):
+        if not trade.stake and (candidates := at.get(trade.entry_s)):
             order_id = next((each for each in candidates if unsold[each] > 0), candidates[-1])
             unsold[order_id] -= trade.units
             closed.setdefault(order_id, []).append(trade)

@@ -19,6 +19,8 @@ from golem.control.vigil import is_stack_down, silence_s
 from golem.core.calendar import duration_text
 from golem.core.errors import ClusterUnavailable, GolemError
 from golem.core.money import to_usd
+from golem.core.snapshot.outline import Mode, mode_of
+from golem.store import lineages
 from golem.store.qdrant_server import QdrantUnavailable
 from golem.store.schema import FORMATS
 
@@ -105,6 +107,22 @@ def _golems(settings: Settings) -> Verdict:
     return ("problem", " ".join(problems)) if problems else ("ok", f"{len(living)} alive")
 
 
+def _chain(settings: Settings) -> Verdict:
+    database = open_database(settings)
+    with database.read() as connection:
+        living = [each for each in lineages.every(connection) if each.charter.chain and not each.ended]
+    # A devnet's own record has its address, and its keys guard nothing.
+    if not (names := ", ".join(each.name for each in living if mode_of(each.charter) is not Mode.DEVNET)):
+        return "ok", f"{len(living)} alive on a devnet" if living else "no living lineage is on one"
+    needed = {"GOLEM_RPC_URL": settings.rpc_url, "GOLEM_KEY_PASSWORD": settings.key_password}
+    if unset := [name for name, secret in needed.items() if not (secret and secret.get_secret_value().strip())]:
+        return "problem", (
+            f"{' and '.join(unset)} {'are' if unset[1:] else 'is'} not set, so a worker started from here can neither "
+            f"trade nor close a position for {names}. Set {'them' if unset[1:] else 'it'} before golem up."
+        )
+    return "ok", f"GOLEM_RPC_URL and GOLEM_KEY_PASSWORD are set (not tried) for {names}"
+
+
 def _model(settings: Settings) -> Verdict:
     if (config := settings.llm) is None:
         return "ok", "none is set, so Golems reason offline"
@@ -183,6 +201,7 @@ _CHECKS: Final[dict[str, Callable[[Settings], Verdict]]] = {
     "temporal cli": _temporal_cli,
     "stack": _stack,
     "golems": _golems,
+    "chain": _chain,
     "model": _model,
     "index": _index,
     "styx": _styx,

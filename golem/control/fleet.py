@@ -37,7 +37,7 @@ class Glance:
     vitality: float
     nav_usdc: float
     return_pct: float
-    net_return_pct: float  # of the whole lineage, less the real money paid to a language model
+    net_return_pct: float  # of the whole lineage, less what a language model and gas have cost
     buy_and_hold_pct: float
     credit_usdc: float | None  # None where there is none to run out of
     projected_life_hours: float | None
@@ -55,6 +55,8 @@ class Glance:
     workflow_url: str | None
     sparkline: list[float]  # net return in percent, from the founding to now
     sparkline_buy_and_hold: list[float]
+    mode: str = "paper"  # live is real money
+    network: str = "paper"
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,4 +126,6 @@ def glance(database: Database, name: str, outlook: Outlook) -> Glance:
         workflow_url=outlook.workflow_url(golem_id),
         sparkline=[round(100 * (point.net_growth - 1), 3) for point in points],
         sparkline_buy_and_hold=[round(100 * (point.held - 1), 3) for point in points],
+        mode=snapshot.identity.mode,
+        network=charter.network,
     )

@@ -13,9 +13,9 @@ from golem.core.calendar import moment
 from golem.core.errors import BadInput
 from golem.core.money import UNITS, dollars, to_usd
 from golem.core.results import Result
+from golem.core.snapshot.positions import stake_type
 from golem.core.trading.positions import Trade
 from golem.lab.backtest import Backtest
-from golem.lab.equity import equity_curve
 from golem.lab.lessons import RuleLife, rules_of
 from golem.strategies.base import Strategy
 
@@ -54,9 +54,15 @@ class BacktestResult(Result):
         """Every rule that was put on trial, with its life. Those that change trades come first."""
         return rules_of(self._tested) or []
 
+    @property
+    def stakes(self) -> list[str | None]:
+        """For each round trip, "lending", "liquidity", or None where it was in the coin itself."""
+        return [stake_type(trade) for trade in self._tested.trades]
+
     def trades_frame(self) -> Any:
         """A pandas DataFrame with the columns of `--trades`."""
-        return _frame(self.round_trips, RoundTrip._fields)
+        frame = _frame(self.round_trips, RoundTrip._fields)
+        return frame.assign(stake=self.stakes) if any(self.stakes) else frame
 
     def equity_frame(self) -> Any:
         """A pandas DataFrame of equity and price, indexed by time."""
@@ -92,7 +98,7 @@ class BacktestResult(Result):
 def result_of(tested: Backtest, kind: type[Strategy] | None) -> BacktestResult:
     plan = tested.plan
     candles = plan.candles[: tested.result.candles]  # a lineage may end before its data does
-    marks = equity_curve(tested.entries, candles, plan.charter.market.candle_s)
+    marks = tested.marks()[: len(candles)]
     equity = [
         EquityPoint(moment(mark.time_s), mark.equity, candle.close) for mark, candle in zip(marks, candles, strict=True)
     ]

@@ -64,6 +64,7 @@ class Schemas:
             optional = {field for field in shown if needs[field] and viewer is Visibility.PUBLIC}
             for field in optional:
                 shown[field] = {**shown[field], "description": f"Only with {' and '.join(needs[field])}."}
+            optional |= {field for field in shown if viewer is Visibility.PUBLIC and _may_be_withheld(kind, field)}
             self._named[name] = record(shown, [field for field in shown if field not in optional])
         return reference(self._names[key])
 
@@ -73,6 +74,12 @@ class Schemas:
             name = f"Public{name}"
         numbered = (f"{name}{number if number > 1 else ''}" for number in range(1, len(self._named) + 2))
         return next(each for each in numbered if each not in self._named)
+
+
+def _may_be_withheld(kind: type, field: str) -> bool:
+    """A variant of a record may keep to its owner what is otherwise public."""
+    variants: list[type] = kind.__subclasses__()
+    return any(tags_of(variant)[field] is not Visibility.PUBLIC for variant in variants)
 
 
 def _plain(kind: type, inner: list[Schema]) -> Schema:

@@ -17,6 +17,8 @@ def cautions(charter: Charter, manifest: Manifest, asked: Mapping[str, Any], ass
         found.append("This is a plain run, so no stop, take-profit or limit applies.")
     elif asked["limits"].get("daily_loss_pct") and charter.market.is_replay and charter.market.candle_s >= DAY_S:
         found.append("These candles show a day's loss only once the day is over, so the daily loss limit stops no buy.")
+    if charter.market.history and not charter.market.history.sha256:
+        found.append("Its lending rates and the pool's fees are made up, so its result says nothing of real ones.")
     if charter.strategy.name == "dca":
         found += _off_schedule(charter)
     if candles and int(values.get("slow", 0)) >= candles:

@@ -104,7 +104,10 @@ FILLER: Final = (
 
 # What no template can do. A model is not asked about these, since all it could do is drop them.
 BEYOND_TEMPLATES: Final = (
-    (r"short(?:s|ing)?|leveraged?|margin|futures|perps?|\d+x|options", "Golem only buys and sells spot, on paper"),
+    (
+        r"short(?:s|ing)?|leveraged?|margin|futures|perps?|\d+x|options",
+        "Golem only buys and sells spot, and never borrows",
+    ),
     (r"unless|except|until|but|not|no|never|without|avoid|skip|dont|\w+n't", "no template takes such an exception"),
     (r"rsi|macd|bollinger|vwap|volume|atr|stoch\w*|dips?|grid|funding|news", "no template reads that"),
     (r"(?:above|below|under|over|hits|reaches|at) \$\d+", "no template acts on a price level"),

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Final
 
-from golem.core.calendar import duration_text, timeframe_text
+from golem.core.calendar import HOUR_S, duration_text, timeframe_text
 from golem.core.charter import Charter
 from golem.core.money import dollars, to_usd
 from golem.strategies.templates.dca import period_s
+from golem.strategies.templates.stablecoin_yield import UTILIZATION_MARGIN
+from golem.strategies.templates.yield_optimizer import APY_MARGIN
 
 _LIMITS: Final = {
     "lineage_loss_pct": "Once {} of the capital is lost, sell everything and pause.",
@@ -31,6 +33,12 @@ def in_words(charter: Charter) -> list[str]:
             trading = _momentum(charter, values)
         case "market-observer":
             trading = _watching(charter, values)
+        case "stablecoin-yield":
+            trading = _lending(charter, values)
+        case "lp-management":
+            trading = _pooling(charter, values)
+        case "yield-optimizer":
+            trading = _splitting(charter, values)
         case _:
             trading = _crossing(charter, values)
     return list(trading)
@@ -51,7 +59,7 @@ def _saving(charter: Charter, values: Mapping[str, Any]) -> Iterator[str]:
     yield from _loss_limits(charter, *(_LIMITS if exits else ["lineage_loss_pct"]))
     buys = int(capital // values["amount"])
     lasts = duration_text(buys * period_s(values))
-    yield f"Start with {dollars(capital)} on paper, which pays for {buys:,} of these buys, or about {lasts}."
+    yield f"Start with {_capital(charter)}, which pays for {buys:,} of these buys, or about {lasts}."
 
 
 def _has_exit(values: Mapping[str, Any]) -> bool:
@@ -88,6 +96,56 @@ def _watching(charter: Charter, values: Mapping[str, Any]) -> Iterator[str]:
         yield "Never trade."
 
 
+def _lending(charter: Charter, values: Mapping[str, Any]) -> Iterator[str]:
+    least, most = values["min_supply_apy"], values["max_utilization"]
+    yield (
+        f"Lend {percent(values['max_allocation_per_protocol'])} of the capital while lending pays {percent(least)} a "
+        f"year or more, and at most {percent(most)} of the pool is lent out."
+    )
+    yield (
+        f"Take it back when the rate is under {percent(least - values['rebalance_threshold_apy'])}, "
+        f"over {percent(most + UTILIZATION_MARGIN)} is lent out, or the pool is unhealthy."
+    )
+    yield from _stakes_guarded(charter)
+
+
+def _pooling(charter: Charter, values: Mapping[str, Any]) -> Iterator[str]:
+    yield (
+        f"Provide liquidity for {charter.market.asset} from {percent(values['range_width_pct'])} below its price to as "
+        f"far above, and move that range when the price has moved {percent(values['rebalance_threshold_pct'])}."
+    )
+    yield "Reinvest its fees." if values["compound_fees"] else "Keep its fees as cash."
+    yield f"Leave for a day when it is {percent(values['max_il_tolerance_pct'])} behind holding what went in."
+    yield from _stakes_guarded(charter)
+
+
+def _splitting(charter: Charter, values: Mapping[str, Any]) -> Iterator[str]:
+    yield (
+        f"Lend up to {percent(values['max_allocation_per_protocol'])} of the capital, and put as much into liquidity "
+        f"for {charter.market.asset} within {percent(values['lp_range_width_pct'])} of its price."
+    )
+    every = duration_text(values["rebalance_check_interval_hours"] * HOUR_S)
+    floor = percent(values["min_apy_threshold"] * (1 - APY_MARGIN))
+    yield f"Look every {every}, and leave either once it pays under {floor} a year."
+    yield from _stakes_guarded(charter)
+
+
+def _stakes_guarded(charter: Charter) -> Iterator[str]:
+    if "liquidity" in charter.strategy.uses:
+        yield "A range has no stop: it holds more coins as the price falls, and loses with them."
+        if (loss := charter.limits.max_impermanent_loss_pct) is not None:
+            yield f"It is closed at an impermanent loss of {percent(loss)}."
+    yield from _loss_limits(charter, *_LIMITS)
+    yield f"Start with {_capital(charter)}."
+
+
+def _capital(charter: Charter) -> str:
+    capital = dollars(to_usd(charter.capital_micros))
+    if charter.chain is None:
+        return f"{capital} on paper"
+    return f"{capital} of {'REAL MONEY' if charter.chain.network.real_money else 'play money'} on {charter.network}"
+
+
 def _stake(charter: Charter, share: float) -> str:
     most, cash = charter.limits.max_trade_usd, "all the cash" if share == 1 else f"{percent(share)} of the cash"
     return cash if most is None else f"{cash}, up to {dollars(most)},"
@@ -96,7 +154,7 @@ def _stake(charter: Charter, share: float) -> str:
 def _protection(charter: Charter, values: Mapping[str, Any]) -> Iterator[str]:
     yield from _exits(charter, values, caged=True)
     yield from _loss_limits(charter, *_LIMITS)
-    yield f"Start with {dollars(to_usd(charter.capital_micros))} on paper."
+    yield f"Start with {_capital(charter)}."
 
 
 def _exits(charter: Charter, values: Mapping[str, Any], caged: bool) -> Iterator[str]:

@@ -22,6 +22,12 @@ _CAUSES: Final = {
     "kill": "your kill",
     "settlement": "settlement",
 }
+_VERBS: Final[dict[str | None, str]] = {
+    "supply": "lend",
+    "redeem": "take back",
+    "open_range": "open a range with",
+    "close_range": "close a range of",
+}
 _TIERS: Final = {"T0": "rules only", "T1": "a small review", "T2": "a fuller review", "T3": "the fullest review"}
 
 
@@ -35,14 +41,20 @@ def decisions_screen(found: Sequence[Decision], earlier: bool) -> list[Renderabl
 
 
 def _headline(decision: Decision) -> Text:
-    if decision.fill_price is not None:
+    if decision.stake:
+        what, style = decision.stake.words().removesuffix(f" ({decision.stake.reason})."), "bold"
+    elif decision.fill_price is not None:
         deal = f"{figure(decision.filled_size)} at {figure(decision.fill_price)}"
         what, style = f"{'Bought' if decision.side == 'buy' else 'Sold'} {deal}", "bold"
     elif decision.order_id:
         state = "is on its way" if decision.outcome == "open" else f"was {decision.outcome}"
-        what, style = f"An order to {decision.side} {decision.amount} {state}", "bold yellow"
+        what, style = f"An order to {_VERBS.get(decision.side, decision.side)} {decision.amount} {state}", "bold yellow"
     else:
-        size = f"buy of {dollars(decision.wanted_usd)}" if decision.wanted_usd else "signal"
+        size = (
+            f"{'stake' if decision.side in _VERBS else 'buy'} of {dollars(decision.wanted_usd)}"
+            if decision.wanted_usd
+            else "signal"
+        )
         what, style = f"{decision.outcome.capitalize()} a {size}", "bold yellow"
     place = f"  {decision.order_id or decision.golem_id}, tick {decision.tick:,}"
     return Text.assemble(f"{when(decision.time)}  ", (printable(what), style), (place, "dim"))

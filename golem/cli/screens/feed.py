@@ -9,7 +9,7 @@ from rich.text import Text
 from golem.cli.output import printable, when
 from golem.cli.screens.records import event_line
 from golem.core.calendar import iso
-from golem.core.events import living, mind, trading
+from golem.core.events import living, mind, trading, transactions
 from golem.core.events.event import Envelope, Event
 from golem.core.money import dollars
 
@@ -28,6 +28,8 @@ STYLES: Final = {
     trading.SignalCut.type: "dim",
     trading.CommandAnswered.type: "cyan",
     trading.Traded.type: "",
+    trading.StakeMoved.type: "",
+    **{kind.type: "yellow" for kind in (transactions.TxReverted, transactions.TxReplaced, transactions.TxReorged)},
     mind.DreamEnded.type: "blue",
     **{kind.type: "cyan" for kind in (mind.HeuristicMoved, mind.WarningMoved, mind.StrategyFragmentMoved)},
 }
@@ -41,6 +43,9 @@ class _Sum:
     buys: int = 0
     sales: int = 0
     pnl: float = 0.0
+    staked: int = 0
+    released: int = 0
+    stake_pnl: float = 0.0
     skipped: int = 0
     last_reason: str = ""
     cut: int = 0
@@ -51,6 +56,10 @@ class _Sum:
             self.buys += event.pnl is None
             self.sales += event.pnl is not None
             self.pnl += event.pnl or 0.0
+        elif isinstance(event, trading.StakeMoved):
+            self.staked += event.pnl is None
+            self.released += event.pnl is not None
+            self.stake_pnl += event.pnl or 0.0
         elif isinstance(event, trading.SignalCut) and not event.allowed_usd:
             self.last_reason = event.rule if not self.skipped or event.rule == self.last_reason else "several reasons"
             self.skipped += 1
@@ -62,6 +71,8 @@ class _Sum:
         parts = (
             (self.buys, f"{self.buys:,} bought"),
             (self.sales, f"{self.sales:,} sold ({'+' * (self.pnl > 0)}{dollars(self.pnl)})"),
+            (self.staked, f"{self.staked:,} staked"),
+            (self.released, f"{self.released:,} taken back ({'+' * (self.stake_pnl > 0)}{dollars(self.stake_pnl)})"),
             (self.skipped, f"{self.skipped:,} skipped ({self.last_reason})"),
             (self.cut, f"{self.cut:,} cut down"),
             (self.dreams, f"{self.dreams:,} dream{'s' * (self.dreams > 1)}"),
@@ -93,7 +104,7 @@ class Feed:
         if is_proof or isinstance(event, living.DeathBegan | living.DeathStep):
             yield from self.flush()
         style = STYLES[event.type]
-        if isinstance(event, trading.Traded) and event.pnl is not None:
+        if isinstance(event, trading.Traded | trading.StakeMoved) and event.pnl is not None:
             style = "green" if event.pnl >= 0 else "red"
         elif isinstance(event, mind.EntryMoved):
             style = _MOVE_STYLES.get(event.move, style)
@@ -116,7 +127,7 @@ class Feed:
         if isinstance(event, mind.DreamEnded):  # the first shows what a dream is
             told, self._dream_told = self._dream_told, True
             return told
-        if not isinstance(event, trading.Traded | trading.SignalCut):
+        if not isinstance(event, trading.Traded | trading.StakeMoved | trading.SignalCut):
             return False
         self._seen += 1
         return self._busy or self._seen > TOLD_IN_FULL

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rich.console import RenderableType
+from rich.text import Text
 
 from golem.cli.output import percent, signed, table, when
 from golem.cli.screens.status import holdings
@@ -11,6 +12,9 @@ from golem.core.calendar import iso
 from golem.core.events.event import Envelope
 from golem.core.money import UNITS, dollars, figure, to_usd, worth_micros
 from golem.core.snapshot.components import Snapshot
+from golem.core.snapshot.details import Position
+from golem.core.snapshot.outline import Mode
+from golem.core.snapshot.positions import LENDING, stake_type
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
 from golem.core.visibility import Visibility, project
@@ -29,6 +33,8 @@ def listing(snapshot: Snapshot) -> JsonRow:
         "nav_usdc": snapshot.performance.nav_usdc,
         "return_pct": snapshot.performance.return_pct,
         "positions": len(snapshot.performance.positions),
+        "mode": snapshot.identity.mode,
+        "network": snapshot.identity.chains[0],
     }
 
 
@@ -41,34 +47,56 @@ def list_screen(snapshots: Sequence[Snapshot]) -> RenderableType:
             each.identity.strategy_family,
             dollars(each.performance.nav_usdc),
             percent(each.performance.return_pct),
-            ", ".join(held.asset for held in each.performance.positions) or "cash",
+            ", ".join(_kind(held) for held in each.performance.positions) or "cash",
+            _money(each),
         )
         for each in snapshots
     ]
-    return table(("Lineage", "Newest", "State", "Strategy", ">Capital", ">Return", "Holding"), rows)
+    return table(("Lineage", "Newest", "State", "Strategy", ">Capital", ">Return", "Holding", "Money"), rows)
+
+
+def _kind(held: Position) -> str:
+    return held.asset if held.position_type == "spot" else held.position_type
+
+
+def _money(snapshot: Snapshot) -> RenderableType:
+    who = snapshot.identity
+    if who.mode == Mode.LIVE:
+        return Text(f"REAL, {who.chains[0]}", "bold red")
+    return "paper" if who.custody is None else f"play, {who.chains[0]}"
 
 
 def trade_row(trade: Trade) -> JsonRow:
-    return {name: cell if name.endswith(("time", "reason")) else float(cell) for name, cell in row_of(trade).items()}
+    return {
+        name: cell if name.endswith(("time", "reason", "stake")) else float(cell)
+        for name, cell in row_of(trade).items()
+    }
 
 
 def trades_screen(trades: Sequence[Trade], snapshot: Snapshot) -> list[RenderableType]:
-    rows = [
+    staked = any(trade.stake for trade in trades)
+    headings = ("What", "Opened", ">At", "Closed") if staked else ("Bought", ">At", "Sold")
+    rows: list[Sequence[RenderableType]] = [
         (
+            *([stake_type(trade) or "coins"] if staked else []),
             when(iso(trade.entry_s)),
-            figure(trade.entry_price / UNITS),
+            "" if stake_type(trade) == LENDING else figure(trade.entry_price / UNITS),
             when(iso(trade.exit_s)),
-            figure(trade.exit_price / UNITS),
+            "" if stake_type(trade) == LENDING else figure(trade.exit_price / UNITS),
             signed(dollars(to_usd(trade.pnl_micros)), trade.pnl_micros),
             trade.reason,
         )
         for trade in trades
     ]
     total = dollars(to_usd(sum(trade.pnl_micros for trade in trades)))
-    summary = f"{len(trades):,} round trips, {total} after fees." if trades else "No round trip has closed."
+    summary = (
+        f"{len(trades):,} round trips, {total} after fees{', before gas' * bool(snapshot.economic.gas)}."
+        if trades
+        else "No round trip has closed."
+    )
     if held := holdings(snapshot):
         summary += f" Still open: {held}; --fills lists its buys."
-    return [*([table(("Bought", ">At", "Sold", ">At", ">Profit", "Why"), rows)] if rows else []), summary]
+    return [*([table((*headings, ">At", ">Profit", "Why"), rows)] if rows else []), summary]
 
 
 def fill_row(entry: Entry) -> JsonRow:
@@ -81,6 +109,7 @@ def fill_row(entry: Entry) -> JsonRow:
         "size": fill.units / UNITS,
         "price": fill.price / UNITS,
         "fee": to_usd(fill.fee_micros + worth_micros(fill.fee_units, fill.price)),
+        **({"tx_hash": fill.tx_hash} if fill.tx_hash else {}),
     }
 
 

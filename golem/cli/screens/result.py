@@ -8,6 +8,8 @@ from rich.text import Text
 from golem.cli.output import facts, percent, signed, table, when
 from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import costs_text, strategy_text
+from golem.control.plan_words import money_words
+from golem.core.charter import Charter
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars
 from golem.core.results import Generation, Result
@@ -47,8 +49,10 @@ def learned_text(rules: Sequence[RuleLife]) -> str:
     return "\n".join(lines)
 
 
-def result_screen(result: Result, rules: Sequence[RuleLife] | None = None) -> list[RenderableType]:
-    """`rules` is None where learning was off."""
+def result_screen(
+    result: Result, rules: Sequence[RuleLife] | None = None, charter: Charter | None = None
+) -> list[RenderableType]:
+    """`rules` is None where learning was off. With no `charter`, it was on paper."""
     sharpe = "" if result.sharpe is None else f", Sharpe {result.sharpe:.2f}"
     rows: list[tuple[str, RenderableType]] = [
         ("Result of", f"{strategy_text(result.strategy, result.parameters)}{', plain' if result.plain else ''}"),
@@ -61,11 +65,14 @@ def result_screen(result: Result, rules: Sequence[RuleLife] | None = None) -> li
         ("Trades", f"{result.trades:,} round trips, {result.wins:,} with a gain"),
         ("Fees", f"{dollars(result.fees)}, at {costs_text(result.fee_bps, result.slippage_bps)}"),
     ]
+    paid = "was real money"
+    if charter and charter.chain:
+        paid = "went to gas and any model" if charter.llm else "was gas"
+        rows[-1] = ("Fees", f"{dollars(result.fees)} to the pool, at {result.fee_bps:g} bps a side")
+        rows.insert(3, ("Money", money_words(charter)))
     if not result.plain:
         rows.insert(1, ("Lineage", result.name))
-        rows.append(
-            ("Credit", f"{dollars(result.credit_spent)} metered, of which {dollars(result.real_cost)} was real money")
-        )
+        rows.append(("Credit", f"{dollars(result.credit_spent)} metered, of which {dollars(result.real_cost)} {paid}"))
     for label, tally in (("Skipped", result.skipped_signals), ("Cut down", result.clipped_signals)):
         if tally:
             rows.append((label, tally_text(tally)))

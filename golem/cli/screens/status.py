@@ -1,5 +1,7 @@
 """One Golem at a glance."""
 
+from typing import Final
+
 from rich.console import RenderableType
 from rich.text import Text
 
@@ -11,26 +13,36 @@ from golem.cli.screens.plan import MORTALITY_IN_WORDS, limits_text, strategy_tex
 from golem.cli.screens.result import tally_text
 from golem.control.alarms import alarms_of
 from golem.control.inspection import Status
+from golem.control.plan_words import money_words
 from golem.core.calendar import HOUR_S, duration_text
+from golem.core.chain.terms import Custody
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars, figure
 from golem.core.persona.voice import greeting
 from golem.core.reputation.standing import Reputation
 from golem.core.snapshot.components import Snapshot
 from golem.core.snapshot.details import Position
+from golem.core.snapshot.outline import Mode
 
 Rows = list[tuple[str, RenderableType]]
+_CUSTODY: Final[dict[str | None, str]] = {
+    Custody.DELEGATION: "your own account, under a delegation",
+    Custody.EMBEDDED: "a wallet made for this lineage, swept to {owner} at its end",
+    Custody.LOCAL_KEY: "the account of your keystore",
+}
 
 
 def holdings(snapshot: Snapshot) -> str:
     held = snapshot.performance.positions
-    return " and ".join(f"{figure(each.size)} {each.asset} ({dollars(each.value_usdc)})" for each in held)
+    return " and ".join(f"{each.words} ({dollars(each.value_usdc)})" for each in held)
 
 
 def unwatched_warning(snapshot: Snapshot) -> str | None:
     golem_id, money = snapshot.identity.golem_id, snapshot.performance
     if money.positions:
-        return f"{golem_id} still holds {holdings(snapshot)}. Its stop is no longer watched until Golem runs again."
+        has_coins = any(held.position_type == "spot" for held in money.positions)
+        unwatched = "Its stop is no longer watched" if has_coins else "Nothing looks after that"
+        return f"{golem_id} still holds {holdings(snapshot)}. {unwatched} until Golem runs again."
     if money.open_orders:
         return f"{golem_id} has an order on its way. No stop is watched for it until Golem runs again."
     return None
@@ -45,6 +57,7 @@ def headline(snapshot: Snapshot) -> Text:
     return Text.assemble(
         (snapshot.identity.golem_id, "bold"),
         f" is {state}{cause}",
+        *([("  ", ""), (" REAL MONEY ", "bold reverse red")] if snapshot.identity.mode == Mode.LIVE else []),
         (f"  tick {snapshot.tick:,}, {when(snapshot.timestamp)} UTC", "dim"),
     )
 
@@ -60,16 +73,27 @@ def money_rows(snapshot: Snapshot) -> Rows:
         rows.append(("Holding", f"nothing: {snapshot.death.successor_id} took over"))
     elif not money.positions:
         rows.append(("Holding", "only cash"))
+    if gas := snapshot.economic.gas:
+        left = "" if gas.tank_eth is None else f"; {figure(gas.tank_eth)} ETH in the tank"
+        left += "" if gas.tank_usdc is None else f" ({dollars(gas.tank_usdc)})"
+        rows.append(("Gas", f"{dollars(gas.spent_usdc)} spent{left}"))
     return rows
+
+
+def spent_text(spent_usd: float, real_usd: float, gas_usd: float, real_money: bool) -> str:
+    """`real_usd` has the gas in it, which on a testnet or a devnet was play money."""
+    if not gas_usd or real_money:
+        return f"{dollars(spent_usd)} spent, {dollars(real_usd)} of it real"
+    return f"{dollars(spent_usd)} spent, {dollars(real_usd - gas_usd)} of it real and {dollars(gas_usd)} play gas"
 
 
 def life_rows(snapshot: Snapshot) -> Rows:
     vitality, credit = snapshot.vitality, snapshot.economic
     if vitality.mortality == "off":
         return []
-    hours, spent = (
-        credit.projected_ttl_hours,
-        f"{dollars(credit.spent_usdc)} spent, {dollars(credit.real_cost_usdc)} of it real",
+    hours, gas = credit.projected_ttl_hours, credit.gas
+    spent = spent_text(
+        credit.spent_usdc, credit.real_cost_usdc, gas.spent_usdc if gas else 0, bool(gas and gas.real_money)
     )
     lasts = f" left, about {duration_text(hours * HOUR_S)}" if hours else " left"
     age = duration_text(vitality.age_seconds)
@@ -108,6 +132,7 @@ def status_screen(status: Status, stack_down: bool) -> list[RenderableType]:
             "Profit",
             f"{dollars(money.pnl_24h)} in 24 hours, {dollars(money.pnl_7d)} in 7 days, {dollars(money.pnl_30d)} in 30",
         ),
+        *_chain_rows(status),
         *life_rows(snapshot),
         ("Mortality", MORTALITY_IN_WORDS[snapshot.vitality.mortality]),
         ("Market", snapshot.identity.market + (f", {asset} at {figure(money.price)}" if money.price else "")),
@@ -135,7 +160,28 @@ def reputation_text(reputation: Reputation) -> str:
     )
 
 
+def _chain_rows(status: Status) -> Rows:
+    who, aside = status.snapshot.identity, status.snapshot.performance.aside
+    if who.custody is None:
+        return []
+    custody = _CUSTODY[who.custody].format(owner=who.owner_address)
+    entry = "" if who.erc8004_id is None else f", where it is ERC-8004 agent {who.erc8004_id}"
+    rows: Rows = [
+        ("Money", f"{money_words(status.lineage.charter)} (chain {who.chain_id}){entry}"),
+        ("Wallet", f"{who.wallet_address}: {custody}" if who.wallet_address else custody),
+    ]
+    if aside:
+        amounts = " and ".join(f"{figure(amount)} {asset}" for asset, amount in aside.items())
+        rows.append(("Also there", f"{amounts}, which it leaves alone"))
+    return rows
+
+
 def _position_text(held: Position) -> Text:
-    stop = f", stop at {figure(held.stop_price)}" if held.stop_price else ""
-    worth = f"{figure(held.size)} {held.asset} worth {dollars(held.value_usdc)} ("
-    return Text.assemble(worth, signed(dollars(held.pnl_usdc), held.pnl_usdc), f"){stop}")
+    more = f", stop at {figure(held.stop_price)}" if held.stop_price else ""
+    if span := held.range:
+        more = (
+            f"{'' if span.in_range else ', out of range'}\n{figure(held.size)} {held.asset}, {dollars(span.cash_usdc)} "
+            f"and {dollars(span.fees_usdc)} of fees; impermanent loss {span.impermanent_loss_pct:.2f}%"
+        )
+    worth = f"{held.words} worth {dollars(held.value_usdc)} ("
+    return Text.assemble(worth, signed(dollars(held.pnl_usdc), held.pnl_usdc), f"){more}")

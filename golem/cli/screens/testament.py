@@ -5,6 +5,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from golem.cli.output import facts, printable, when
+from golem.cli.screens.status import spent_text
 from golem.core.death.record import Bequest
 from golem.core.death.testament import SECTIONS, Lesson, Testament
 from golem.core.money import dollars
@@ -19,7 +20,11 @@ def testament_screen(testament: Testament) -> list[RenderableType]:
             [
                 ("Lived", f"{when(life.born)} to {when(life.died)} UTC, {life.ticks:,} ticks"),
                 ("Profit", f"{dollars(life.pnl_usd)}, with {life.trades:,} round trips closed"),
-                ("Credit", f"{dollars(life.credit_spent_usd)} spent, {dollars(life.real_cost_usd)} of it real"),
+                (
+                    "Credit",
+                    spent_text(life.credit_spent_usd, life.real_cost_usd, testament.gas_usd, testament.real_money),
+                ),
+                *([("Money", _money_text(testament))] if testament.network != "paper" else []),
                 ("Positions", _settlement_text(testament)),
                 *([("Verdict", verdict.words)] if (verdict := testament.anti_copying) else []),
                 *([("In short", testament.review)] if testament.review else []),
@@ -45,6 +50,11 @@ def testament_screen(testament: Testament) -> list[RenderableType]:
             silent.append(title)
     closing = [f"Nothing to say under: {'; '.join(silent)}."] if silent else []
     return [*parts, "", Text("\n".join([*closing, f"SHA-256 {testament.checksum}"]), "dim")]
+
+
+def _money_text(testament: Testament) -> str:
+    kind = "REAL MONEY" if testament.real_money else "play money"
+    return f"{kind} on {testament.network}; {dollars(testament.gas_usd)} of gas, which is not taken off the profit"
 
 
 def _lesson_text(lesson: Lesson) -> str:

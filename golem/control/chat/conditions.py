@@ -102,7 +102,8 @@ def _money(sight: Sight) -> Iterator[Condition]:
         "drawdown", fall > DRAWDOWN, fall < DRAWDOWN / 2, f"Capital is {capital}, {fall:.1%} below its peak."
     )
     spent = estate.daily.micros if estate.daily.day == estate.now_s // DAY_S else 0
-    words = f"Thinking has cost {dollars(to_usd(spent))} today, of a daily cap of {dollars(to_usd(cap))}."
+    what = "Thinking and gas have" if sight.lineage.charter.chain else "Thinking has"
+    words = f"{what} cost {dollars(to_usd(spent))} today, of a daily cap of {dollars(to_usd(cap))}."
     yield Condition("spend", spent > SPEND * cap, spent <= SPEND * cap, words)
     for level in MILESTONES_PCT:
         words = f"Its return has passed {level:+}%: capital is {capital}."

@@ -15,6 +15,7 @@ from golem.control.chat.channels import WEBHOOK, Channels, Hook
 from golem.control.chat.news import Mark
 from golem.control.chat.pacing import Pace
 from golem.control.chat.rules import Alert
+from golem.control.plan_words import money_words
 from golem.core.calendar import DAY_S
 from golem.core.events.event import CATALOGUE
 from golem.core.state import golem_id_of
@@ -198,7 +199,8 @@ def _greeting(mark: Mark, lineage: Lineage, golem: StoredGolem) -> list[Alert]:
     if mark.greeted or not _has_ticked(golem):
         return []
     mark.greeted, charter = True, lineage.charter
-    words = f"Its first tick is done. It trades {charter.strategy.name} on {charter.market.label} ({charter.network})."
+    money = money_words(charter) if charter.chain else charter.network
+    words = f"Its first tick is done. It trades {charter.strategy.name} on {charter.market.label} ({money})."
     return [Alert("first_tick", golem_id_of(lineage.name, 0), words, routine=True)]
 
 

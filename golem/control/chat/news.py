@@ -5,7 +5,7 @@ from typing import Final
 
 from golem.control.chat.rules import Alert
 from golem.core.calendar import HOUR_S
-from golem.core.events import living, reputation, trading
+from golem.core.events import living, reputation, trading, transactions
 from golem.core.events.event import Event
 
 FAILURES_IN_A_ROW: Final = 3
@@ -17,6 +17,8 @@ _RULE_OF: Final[dict[str, str]] = {
     living.DeathBegan.type: "death",
     trading.StopHit.type: "stop",
     trading.Traded.type: "trades",
+    trading.StakeMoved.type: "trades",
+    transactions.TxReverted.type: "warnings",
 }
 _WEIGHED: Final = (
     living.Died,
@@ -33,6 +35,10 @@ _OWN_RULES: Final = {
     "stuck_exit": "stuck_order",
     "venue_down": "stuck_order",
     "advice": "warnings",
+    "chain_barred": "fault",
+    "chain_warning": "fault",  # or a muted owner would first hear of a delegation when it had lapsed
+    "impermanent_loss": "stop",
+    "swept": "death",
 }
 
 

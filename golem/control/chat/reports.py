@@ -8,12 +8,14 @@ from golem.control.vigil import silence_s
 from golem.core.calendar import HOUR_S, duration_text
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars, figure
+from golem.core.snapshot.outline import Mode
 from golem.core.visibility import Visibility, project
 from golem.store import lineages
 from golem.store.database import Database
 
 MOST_LISTED: Final = 12
 NONE_YET: Final = "There is no Golem yet. golem create starts one."
+_MONEY: Final = {Mode.LIVE: "REAL MONEY", Mode.TESTNET: "play money", Mode.DEVNET: "play money"}
 _Shown = dict[str, Any]
 
 
@@ -57,7 +59,13 @@ def _shown(database: Database, name: str, viewer: Visibility) -> _Shown:
 
 def _heading(shown: _Shown) -> str:
     stage, cause = "dying" if shown["lifecycle"] == "terminal" else shown["lifecycle"], shown["death"].get("cause")
-    return f"{shown['identity']['golem_id']} is {stage}{f': {IN_WORDS[cause]}' if cause else ''}."
+    return f"{_name(shown)} is {stage}{f': {IN_WORDS[cause]}' if cause else ''}."
+
+
+def _name(shown: _Shown) -> str:
+    who = shown["identity"]
+    money = _MONEY.get(who["mode"])
+    return f"{who['golem_id']} ({money} on {who['chains'][0]})" if money else str(who["golem_id"])
 
 
 def _brief(shown: _Shown) -> str:
@@ -76,6 +84,9 @@ def _lines(shown: _Shown) -> list[str]:
             credit = shown.get("economic", {}).get("balance_usdc")
             amount = "" if credit is None else f" of {dollars(credit)}"
             lines.append(f"Its credit{amount} will last about {duration_text(hours * HOUR_S)}.")
+    if gas := shown.get("economic", {}).get("gas"):
+        left = "" if gas["tank_eth"] is None else f", and {figure(gas['tank_eth'])} ETH is left for it"
+        lines.append(f"Gas has cost {dollars(gas['spent_usdc'])}{left}.")
     return [*lines, *money.get("warnings", [])]
 
 
@@ -92,11 +103,12 @@ def _silence(shown: _Shown) -> list[str]:
 
 def _holdings(shown: _Shown) -> str:
     money = shown["performance"]
-    lines = [
-        f"{shown['identity']['golem_id']}: {dollars(money['nav_usdc'])}, with {dollars(money['cash_usdc'])} in cash."
-    ]
+    lines = [f"{_name(shown)}: {dollars(money['nav_usdc'])}, with {dollars(money['cash_usdc'])} in cash."]
     for held in money["positions"]:
         stop = f", stop at {figure(held['stop_price'])}" if held["stop_price"] else ""
         worth = f"worth {dollars(held['value_usdc'])}, profit {dollars(held['pnl_usdc'])}"
-        lines.append(f"  {figure(held['size'])} {held['asset']}: {worth}{stop}.")
+        if span := held["range"]:
+            worth += f", fees {dollars(span['fees_usdc'])}, impermanent loss {span['impermanent_loss_pct']:.2f}%"
+            worth += "" if span["in_range"] else ", out of range"
+        lines.append(f"  {held['words'][0].upper()}{held['words'][1:]}: {worth}{stop}.")
     return "\n".join([*lines, *(f"  Order {order} is open." for order in money["open_orders"])])

@@ -40,7 +40,7 @@ def _row(movement: Movement) -> tuple[str, ...]:
         *(cell for amount in (movement.sent, movement.received, movement.fee, worth) for cell in _cells(amount)),
         movement.label,
         _line(movement.words),
-        "",  # no entry of a paper wallet has a transaction
+        movement.tx_hash,
     )
 
 

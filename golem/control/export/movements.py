@@ -41,6 +41,7 @@ class Movement:
     received: Amount | None = None
     fee: Amount | None = None
     worth_micros: int | None = None  # None where the ledger has no price
+    tx_hash: str = ""
 
 
 class Unexportable(GolemError):

@@ -1,7 +1,7 @@
 """Gathering a year's movements, over all generations."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -9,9 +9,13 @@ from sqlalchemy import Connection, select
 
 from golem.control.export.koinly import csv_of
 from golem.control.export.movements import Movement, billed_micros, model_cost, movements_of
+from golem.control.export.on_chain import GAS_KINDS, OnChain, hashes_of
+from golem.control.export.stakes import Stakes, stake_in
 from golem.control.inspection import locate
+from golem.control.reorgs import standing
 from golem.core.calendar import moment
 from golem.core.errors import BadInput
+from golem.core.trading.ledger import GAS, Entry
 from golem.core.trading.orders import Order
 from golem.store import lineages, records
 from golem.store.codec import decode
@@ -44,44 +48,61 @@ def statement(database: Database, name: str, year: int, paper: bool, flag: str =
         raise BadInput(f"The year must be from {FIRST_YEAR} to {LAST_YEAR}, in four digits.")
     with database.read() as connection:
         lineage, _ = locate(connection, name)
-        items = [item for item in _items(connection, lineage) if name in (lineage.name, item.golem_id)]
+    hashes = hashes_of(database, lineage.name) if lineage.charter.chain else {}
+    with database.read() as connection:
+        items = [item for item in _items(connection, lineage, hashes) if name in (lineage.name, item.golem_id)]
     years = sorted({moment(item.movement.time_s).year for item in items})
     due = [item for item in items if moment(item.movement.time_s).year == year]
     shown = sorted((item for item in due if paper or not item.is_paper), key=lambda item: item.movement.time_s)
     on_paper = sum(item.is_paper for item in due)
     note = f"{_rows(len(shown))} for {name} in {year} (UTC)."
+    trading = f"trading on {lineage.charter.network}" if lineage.charter.chain else "paper trading"
     if on_paper and paper:
         note += f" {_rows(on_paper)} marked PAPER: no real money moved, so keep the file out of a tax return."
     elif on_paper:
-        note += f" Left out: {_rows(on_paper)} of paper trading, where no real money moved. Add {flag} for those."
+        note += f" Left out: {_rows(on_paper)} of {trading}, where no real money moved. Add {flag} for those."
     elif not due:
         note += f" Its money moved in {', '.join(map(str, years))}." if years else " Its money has not moved yet."
     filename = f"{name}-{year}{'-paper' if on_paper and paper else ''}.csv"
     return Statement(filename, csv_of(map(_described, shown)), note)
 
 
-def _items(connection: Connection, lineage: Lineage) -> Iterator[_Item]:
-    name, is_paper = lineage.name, lineage.charter.network == "paper"
+def _items(connection: Connection, lineage: Lineage, hashes: dict[str, str]) -> Iterator[_Item]:
+    name, terms = lineage.name, lineage.charter.chain
+    is_paper = not (terms and terms.network.real_money)
     posters = select(ledger.c.entry, ledger.c.golem_id).where(ledger.c.lineage == name, ledger.c.line == 0)
     golem_of = {row.entry: row.golem_id for row in connection.execute(posters)}
     placed = connection.execute(select(orders.c.id, orders.c.body).where(orders.c.lineage == name))
     reasons = {row.id: f", order {row.id}: {decode(Order, row.body).reason}" for row in placed}
     billed: Counter[str] = Counter()
     is_replay = lineage.charter.market.is_replay
-    for entry in records.entries(connection, name):
-        golem_id = golem_of[entry.seq]
-        for movement in movements_of(entry):
-            yield _Item(golem_id, replace(movement, words=movement.words + reasons.get(entry.order_id, "")), is_paper)
+    entries, stakes = standing(records.entries(connection, name)), Stakes()
+    chain = OnChain(lineage.charter, entries, hashes) if terms else None
+    for entry in entries:
+        golem_id, why = golem_of[entry.seq], f" for {entry.order_id}" if entry.kind == GAS else ""
+        for movement in _movements(entry, stakes, chain):
+            yield _Item(golem_id, replace(movement, words=movement.words + reasons.get(entry.order_id, why)), is_paper)
         if not is_replay and (micros := billed_micros(entry)):
             billed[golem_id] += micros
             yield _Item(golem_id, model_cost(entry.time_s, micros), is_paper=False)
     # A replay's bills were paid when it ran, not at the times in its ledger. And an old ledger lists none.
     for golem in lineages.generations(connection, name):
         golem_id, state = golem.head.golem_id, golem.state
-        if (micros := state.meter.real - billed[golem_id]) > 0:
+        if (micros := state.meter.real - state.meter.gas_real - billed[golem_id]) > 0:
             paid_s = int(lineage.founded_at) if is_replay else state.identity.born_s
             total = model_cost(paid_s, micros, "Language model, calls not itemised")
             yield _Item(golem_id, total, is_paper=False)
+        known = state.estate.chain
+        if chain and known and known.sweeping and known.handed_back:
+            for movement in chain.swept(state.estate.now_s, state.estate.book.balances()):
+                yield _Item(golem_id, movement, is_paper)
+
+
+def _movements(entry: Entry, stakes: Stakes, chain: OnChain | None) -> Iterable[Movement]:
+    if chain and entry.kind in GAS_KINDS:
+        return chain.gas_of(entry)
+    found = stakes.movements_of(entry, key) if (key := stake_in(entry)) else movements_of(entry)
+    return chain.dressed(entry, found) if chain else found
 
 
 def _described(item: _Item) -> Movement:

@@ -23,6 +23,7 @@ from golem.store.lineages import Lineage
 from golem.store.tables import ledger
 
 _ROUNDING: Final = 1e-9  # of growth, which is a float
+_NETWORKS: Final = {8453: "base", 84532: "base-sepolia", 31337: "anvil"}  # any other is named by its owner
 
 
 @dataclass(slots=True)
@@ -64,7 +65,8 @@ def _is_set_up(state: GolemState) -> bool:
 
 
 def _has_traded(state: GolemState) -> bool:
-    return state.estate.performance.buys > 0
+    estate = state.estate
+    return bool(estate.performance.buys or estate.book.stakes or state.counters.trades)
 
 
 def _has_gained(state: GolemState) -> bool:
@@ -77,12 +79,16 @@ def _created(connection: Connection, charter: Charter, _: GolemState) -> Propert
     took_s = next((e.duration for e in exits if isinstance(e, StageExited) and e.phase == Stage.PROVISIONING), None)
     return {
         "mode": mode_of(charter).value,
-        "network": charter.network,
+        "network": _network(charter),
         "used_template": not charter.strategy.sources,
-        "custody_mode": "none" if charter.network == "paper" else "self",
+        "custody_mode": charter.chain.custody.value if charter.chain else "none",
         # A replay's clock stands still while it is set up.
         "total_time_ms": None if took_s is None or charter.market.is_replay else took_s * 1000,
     }
+
+
+def _network(charter: Charter) -> str:
+    return _NETWORKS.get(charter.chain.network.chain_id, "other") if charter.chain else "paper"
 
 
 def _funded(_: Connection, charter: Charter, __: GolemState) -> Properties:
@@ -93,7 +99,7 @@ def _first_trade(connection: Connection, charter: Charter, _: GolemState) -> Pro
     fills = select(ledger.c.kind, ledger.c.time_s).where(ledger.c.lineage == charter.name, ledger.c.kind.in_(Side))
     side, time_s = connection.execute(fills.order_by(ledger.c.entry).limit(1)).one()
     since_ms = max(0, time_s - charter.market.start_s) * 1000
-    return {"trade_type": side, "protocol": charter.network, "time_since_creation_ms": since_ms}
+    return {"trade_type": side, "protocol": _network(charter), "time_since_creation_ms": since_ms}
 
 
 def _profitable(connection: Connection, charter: Charter, state: GolemState) -> Properties:

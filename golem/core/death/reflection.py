@@ -9,15 +9,17 @@ from golem.core.death.testament import VERSION, Landmark, Lifetime, SettlementRe
 from golem.core.life import Life
 from golem.core.money import UNITS, dollars, figure, to_usd
 from golem.core.mortality.fitness import DOMAIN_WEIGHTS
+from golem.core.snapshot.positions import positions_of, stake_type
 from golem.core.state import GolemState, profit_micros
 from golem.core.tiers import Tier
 from golem.core.trading.positions import Trade
+from golem.core.trading.stakes import LENT
 
 ENOUGH_TRADES = 3  # to say anything of a regime at all, and then only as a suspicion
 
 
 def draft(life: Life, death: Death, trades: Sequence[Trade]) -> Testament:
-    state, progress = life.state, death.settlement
+    state, progress, chain = life.state, death.settlement, life.charter.chain
     assert death.budget is not None
     better, worse, chance = _forecasts(state)
     regimes = _regimes(trades)
@@ -34,7 +36,7 @@ def draft(life: Life, death: Death, trades: Sequence[Trade]) -> Testament:
         what_i_suspect=regimes,
         strongest_causal_edges=[],
         emotional_topology=[],
-        successor_advice=_advice(state, death),
+        successor_advice=_advice(life, death),
         lifetime=_lifetime(state, death, trades),
         settlement=SettlementRecord(
             death.bequest,
@@ -46,6 +48,9 @@ def draft(life: Life, death: Death, trades: Sequence[Trade]) -> Testament:
         ),
         version=VERSION,
         landmark_trades=_landmarks(trades),
+        network=life.charter.network,
+        real_money=chain is not None and chain.network.real_money,
+        gas_usd=to_usd(state.meter.gas_real),
     )
 
 
@@ -60,6 +65,7 @@ def _landmarks(trades: Sequence[Trade]) -> list[Landmark]:
             trade.exit_price / UNITS,
             to_usd(trade.pnl_micros),
             trade.reason,
+            stake_type(trade),
         )
         for which, trade in zip(("first", "best", "worst"), [*trades[:1], *by_gain[-1:], *by_gain[:1]], strict=False)
     ]
@@ -71,7 +77,14 @@ def _usd(micros: int) -> str:
 
 def _told(trade: Trade) -> str:
     bought, sold = figure(trade.entry_price / UNITS), figure(trade.exit_price / UNITS)
-    return f"bought at {bought} on {iso(trade.entry_s)[:10]}, sold at {sold} ({trade.reason}), {_usd(trade.pnl_micros)}"
+    day = iso(trade.entry_s)[:10]
+    if trade.stake == LENT:
+        deal = f"lent on {day}, took it back on {iso(trade.exit_s)[:10]}"
+    elif trade.stake:
+        deal = f"opened a range at {bought} on {day}, closed it at {sold}"
+    else:
+        deal = f"bought at {bought} on {day}, sold at {sold}"
+    return f"{deal} ({trade.reason}), {_usd(trade.pnl_micros)}"
 
 
 def _record(trades: Sequence[Trade]) -> list[str]:
@@ -142,6 +155,8 @@ def _changes(state: GolemState, death: Death, trades: Sequence[Trade]) -> list[s
     fees, pnl = sum(trade.fee_micros for trade in trades), sum(trade.pnl_micros for trade in trades)
     if fees and fees > abs(pnl) / 2:
         lines.append(f"I would trade less often: fees took {_usd(fees)}, against a result of {_usd(pnl)}.")
+    if (gas := state.meter.gas_real) > 0 and trades and gas > abs(pnl) / 2:
+        lines.append(f"I would send fewer transactions: gas took {_usd(gas)}, against a result of {_usd(pnl)}.")
     if death.cause is Cause.CREDIT_EXHAUSTION and state.meter.spent:
         cost, micros = max(state.meter.spent.items(), key=lambda item: item[1])
         lines.append(f"I would ask for more credit: {cost} alone took {_usd(micros)} of it.")
@@ -161,11 +176,11 @@ def _regimes(trades: Sequence[Trade]) -> list[str]:
     ]
 
 
-def _advice(state: GolemState, death: Death) -> list[str]:
-    estate = state.estate
+def _advice(life: Life, death: Death) -> list[str]:
+    estate = life.state.estate
     lines = []
     if death.bequest is Bequest.SUCCESSOR:
-        lines += [f"You take over {figure(held.units / UNITS)} {held.asset}." for held in estate.book.open_positions]
+        lines += [f"You take over {held.words}." for held in positions_of(life.charter, estate)]
     if death.respawns and (skipped := estate.performance.skipped):
         reason, count = max(skipped.items(), key=lambda item: item[1])
         lines.append(f"Our commonest reason to skip a signal, {count} times so far: {reason}.")

@@ -19,7 +19,8 @@ SECTIONS: Final = (
     "strongest_causal_edges",
     "emotional_topology",
 )
-VERSION: Final = 2
+VERSION: Final = 3
+_SINCE_VERSION_3: Final = {"network": "paper", "real_money": False, "gas_usd": 0.0, "stake": None}
 _SINCE_VERSION_2: Final = (
     "landmark_trades",
     "vivid_episodes",
@@ -39,6 +40,7 @@ class Landmark:
     exit_price: float
     pnl_usd: float
     reason: str
+    stake: str | None = None  # "lending" or "liquidity", where it was not the coin itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,11 +117,19 @@ class Testament:
     playbook: list[Lesson] = field(default_factory=list)
     anti_copying: Divergence | None = None
     last_words: str = ""  # the Persona's
+    network: str = "paper"
+    real_money: bool = False
+    gas_usd: float = 0.0  # a part of the lifetime's real_cost_usd
 
     def sealed(self) -> "Testament":
         """The checksum is the SHA-256 of every other field, as sorted, compact JSON."""
-        body = {name: value for name, value in asdict(self).items() if name != "checksum"}
+        whole = asdict(self, dict_factory=_as_before_version_3) if self.version < 3 else asdict(self)
+        body = {name: value for name, value in whole.items() if name != "checksum"}
         if self.version == 1:  # it was sealed before these existed
             body = {name: value for name, value in body.items() if value or name not in _SINCE_VERSION_2}
         text = json.dumps(body, sort_keys=True, separators=(",", ":"))
         return replace(self, checksum=hashlib.sha256(text.encode()).hexdigest())
+
+
+def _as_before_version_3(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    return dict(pair for pair in pairs if pair not in _SINCE_VERSION_3.items())

@@ -75,7 +75,7 @@ def _say(life: Life, entry: Entry, word: Word) -> None:
 
 def _lingering(life: Life, entry: Entry) -> str:
     estate = life.state.estate
-    if estate.book.open_positions and parameters.sets(entry, estate.strategy.adjusted):
+    if estate.book.held_assets and parameters.sets(entry, estate.strategy.adjusted):
         return " Its value stays until the open position is closed. Steering any parameter puts yours back at once."
     return ""
 

@@ -9,6 +9,7 @@ from golem.core.events.mind import ParametersAdjusted
 from golem.core.life import Life
 from golem.core.mind.entries import Entry
 from golem.core.mind.rules import PARAMETER_LEEWAY, Kind
+from golem.core.mind.shadow import is_flat
 
 PROBE_STEP: Final = 0.2
 PROBE_EVERY_S: Final = 12 * HOUR_S
@@ -69,7 +70,7 @@ def release(life: Life) -> None:
     """Give up a value as soon as its rule has lost the right to act, before the strategy can open a trade on it."""
     state = life.state
     adjusted, book = state.estate.strategy.adjusted, state.estate.book
-    if book.open_positions or book.orders or state.estate.strategy.fault:
+    if not is_flat(book) or state.estate.strategy.fault:
         return
     backing = [
         entry for entry in life.windows.grimoire.entries if entry.id in state.mind.acting and sets(entry, adjusted)

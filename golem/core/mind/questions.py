@@ -71,7 +71,7 @@ def review(life: Life, recalled: Sequence[Episode | Entry], entry_signal: str | 
         '"reason": one sentence}.',
         strategy=life.charter.strategy.name,
         signal=entry_signal,
-        holding=bool(state.estate.book.open_positions),
+        holding=bool(state.estate.book.held_assets),
         regime=state.estate.senses.regime.label,
         alarms=[firing.detail for firing in state.heartbeat.firings],
         features=named(life.windows.tape.latest()),

@@ -16,10 +16,11 @@ from golem.core.mind.ladder import Evidence, Status
 from golem.core.mind.retrieval import Memory
 from golem.core.mind.rules import FOLLOW_MODEL
 from golem.core.tiers import Tier
-from golem.core.trading.intents import Buy, Intent, Sell, TargetExposure
+from golem.core.trading.intents import Buy, CloseRange, Intent, Sell, TargetExposure, Withdraw
 
 PATIENCE_S: Final = 10  # inside one guard pulse, so that a slow model leaves no stop unwatched
 CACHE_HIT: Final = Escalation(Tier.T0, "cache_hit")
+_MAY_EXIT: Final = (Sell, TargetExposure, Withdraw, CloseRange)
 
 
 def answered_by_cache(life: Life) -> bool:
@@ -49,9 +50,9 @@ def recall(life: Life) -> list[Memory]:
 def by_model(life: Life, recalled: Sequence[Memory], intents: Sequence[Intent]) -> bool:
     """Returns whether it gave a verdict. It is not asked while a sale is waiting."""
     state = life.state
-    heart, holding = state.heartbeat, bool(state.estate.book.open_positions)
-    may_sell = holding and any(isinstance(intent, Sell | TargetExposure) for intent in intents)
-    if life.ports.model is None or may_sell or state.estate.book.exit:
+    heart, book = state.heartbeat, state.estate.book
+    may_sell = book.held_assets and any(isinstance(intent, _MAY_EXIT) for intent in intents)
+    if life.ports.model is None or may_sell or book.wishes or book.opening:
         return False
     signal = next((intent.reason for intent in intents if isinstance(intent, Buy | TargetExposure)), None)
     # A tick's number comes round again after a crash or a restore. With the time, it is one moment's.

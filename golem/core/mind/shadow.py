@@ -5,11 +5,12 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 
 from golem.core.candles import Candle
+from golem.core.errors import StrategyFault
 from golem.core.money import MICROS, PPM, UNITS, exact, share_of, to_micros, units_for, worth_micros
 from golem.core.trading.book import Book
 from golem.core.trading.cage.limits import Limits
 from golem.core.trading.declarations import Exits
-from golem.core.trading.intents import REBALANCE_BAND, Buy, Intent, Sell, TargetExposure
+from golem.core.trading.intents import REBALANCE_BAND, Buy, Intent, OpenRange, Sell, Supply, TargetExposure
 from golem.core.trading.orders import Fill, OpenOrder, Order, Side, VenueTerms
 from golem.core.trading.positions import SpotPosition
 from golem.core.trading.stops import highest_stop, touched
@@ -29,7 +30,22 @@ class Terms:
         return (self.venue.fee_ppm + self.venue.slippage_ppm) / PPM
 
 
+def has_stakes(book: Book) -> bool:
+    """Held, or on their way."""
+    return bool(book.stakes or book.opening)
+
+
+def is_flat(book: Book) -> bool:
+    return not (book.open_positions or book.orders or has_stakes(book))
+
+
+def can_shadow(book: Book, uses: Sequence[str]) -> bool:
+    """A shadow holds only cash and coins, so it says nothing of a strategy that lends or provides liquidity."""
+    return not (uses or has_stakes(book))
+
+
 def copy_of(book: Book) -> Book:
+    """Without its stakes."""
     held = {asset: replace(position, lots=[*map(copy, position.lots)]) for asset, position in book.positions.items()}
     return Book(book.cash_micros, held)
 
@@ -37,11 +53,12 @@ def copy_of(book: Book) -> Book:
 def room_micros(book: Book, terms: Terms, price: float) -> int:
     """The largest entry that the cash and the limits on size allow."""
     room, limits = book.free_micros, terms.limits
+    nav = book.nav_micros(price)
+    exposure = nav - book.free_micros - book.staked_micros(price)  # each stake is a position of its own
     if limits.max_position_share is not None:
-        nav = book.nav_micros(price)
-        room = min(room, share_of(nav, limits.max_position_share) - (nav - book.free_micros))
+        room = min(room, share_of(nav, limits.max_position_share) - exposure)
     if limits.max_position_usd is not None:
-        room = min(room, to_micros(limits.max_position_usd) - (book.nav_micros(price) - book.free_micros))
+        room = min(room, to_micros(limits.max_position_usd) - exposure)
     for most in (limits.max_trade_usd, limits.max_daily_usd):
         room = room if most is None else min(room, to_micros(most))
     return max(0, room)
@@ -78,6 +95,8 @@ class Shadow:
                 self.buy(round(wanted * self.terms.risk_scale), price, factor, intent.scheduled)
             elif isinstance(intent, TargetExposure):
                 self._rebalance(intent.fraction, price, factor)
+            elif isinstance(intent, Supply | OpenRange):  # of a strategy that does not declare its `uses`
+                raise StrategyFault(f"It asked for {type(intent).__name__}(), and a trial on paper holds no stakes.")
 
     def buy(self, wanted_micros: int, price: float, factor: float, scheduled: bool = False) -> None:
         room = room_micros(self.book, self.terms, price) - sum(micros for micros, _ in self.buys)

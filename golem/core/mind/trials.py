@@ -16,7 +16,7 @@ from golem.core.mind.entries import Entry
 from golem.core.mind.playout import Ending, Pair, Playout, Way
 from golem.core.mind.records import Episode, Opening, Sample
 from golem.core.mind.rules import LARGEST_FACTOR
-from golem.core.mind.shadow import Terms, copy_of, resized, room_micros
+from golem.core.mind.shadow import Terms, can_shadow, copy_of, is_flat, resized, room_micros
 from golem.core.mind.tape import CLOSE, DEVIATION
 from golem.core.money import MICROS
 
@@ -60,7 +60,7 @@ def open_stretch(life: Life) -> None:
     """Parameters change only between stretches, and only while flat, so that no exit is ever moved."""
     state, rows = life.state, life.windows.tape.rows
     mind, book = state.mind, state.estate.book
-    if rows < mind.stretch_row or book.open_positions or book.orders or state.estate.strategy.fault:
+    if rows < mind.stretch_row or not is_flat(book) or state.estate.strategy.fault:
         return
     mind.stretch_row = rows + hold_of(life)
     entries, probes = parameters.firing(life, life.windows.tape.latest()), parameters.probes_due(life)
@@ -73,6 +73,8 @@ def _open(life: Life) -> Opening | None:
     state, tape, shelf = life.state, life.windows.tape, life.windows.grimoire.openings
     mind, estate, row = state.mind, state.estate, tape.rows - 1
     if row < 0 or len(shelf) >= bounds.OPEN_TRIALS or estate.book.orders or estate.last_candle_s != tape.value(row, 0):
+        return None
+    if not can_shadow(estate.book, life.charter.strategy.uses):
         return None
     life.save_strategy()
     strategy, habits, deviation = estate.strategy, mind.habits, tape.value(row, DEVIATION)

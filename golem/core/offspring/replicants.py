@@ -10,7 +10,7 @@ from golem.core.events.offspring import ReplicantReported, ReplicantSpawned
 from golem.core.life import Life
 from golem.core.mind.episodes import remember
 from golem.core.mind.rules import PARAMETER_LEEWAY
-from golem.core.mind.shadow import copy_of
+from golem.core.mind.shadow import can_shadow, copy_of
 from golem.core.money import share_of, to_usd
 from golem.core.mortality.costs import COMPUTE_MICROS_PER_HOUR
 from golem.core.mortality.vitality import AGE_UNIT_S
@@ -59,6 +59,8 @@ def _within_limits(life: Life) -> bool:
 def _can_be_copied(life: Life) -> bool:
     estate, tape, history = life.state.estate, life.windows.tape, life.charter.strategy.history_candles
     if estate.book.orders or estate.book.transfers or estate.book.exit or not tape.rows:
+        return False
+    if not can_shadow(estate.book, life.charter.strategy.uses):
         return False
     if life.ports.nursery and history > min(tape.rows, LONGEST_LIVE_HISTORY):
         return False

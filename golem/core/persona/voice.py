@@ -6,9 +6,11 @@ from typing import Final, NamedTuple
 from golem.core.charter import Charter
 from golem.core.persona.traits import Trait, traits_of
 from golem.core.state import GolemState
+from golem.core.trading.stakes import LENT, POOLED
 
 MARKED: Final = 0.15  # how far from the middle a trait has to be before it is heard
 _REMARKS_MADE: Final = 2
+_STAKES: Final = {LENT: "a deposit", POOLED: "a range of liquidity"}
 
 
 class Poles(NamedTuple):
@@ -40,7 +42,7 @@ _MANNERS: Final = {
 def greeting(charter: Charter, state: GolemState) -> str:
     if state.death:
         return farewell(charter, state)
-    held = " and ".join(position.asset for position in state.estate.book.open_positions) or "only cash"
+    held = " and ".join(_STAKES.get(asset, asset) for asset in state.estate.book.held_assets) or "only cash"
     return _said(traits_of(charter, state), Poles("Briefly.", "Good to see you."), f"I hold {held}.")
 
 

@@ -49,7 +49,8 @@ def snapshot_of(
 
 
 def _identity(charter: Charter, state: GolemState) -> components.Identity:
-    return components.Identity(
+    terms = charter.chain
+    return (components.ChainIdentity if terms else components.Identity)(
         golem_id=state.identity.golem_id,
         name=charter.name,
         wallet_address=state.estate.wallet,
@@ -63,6 +64,9 @@ def _identity(charter: Charter, state: GolemState) -> components.Identity:
         market=charter.market.label,
         strategy_type=strategy_type(charter),
         mode=mode_of(charter),
+        owner_address=terms.owner if terms else None,
+        custody=terms.custody if terms else None,
+        chain_id=terms.network.chain_id if terms else None,
     )
 
 

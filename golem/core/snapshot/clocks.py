@@ -2,9 +2,10 @@
 
 from math import exp
 
+from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.charter import Charter
 from golem.core.death.record import Cause
-from golem.core.money import MICROS, to_usd
+from golem.core.money import MICROS, UNITS, to_usd
 from golem.core.mortality import billing, chance, costs, credit
 from golem.core.mortality.fitness import DOMAIN_WEIGHTS
 from golem.core.mortality.vitality import AGE_UNIT_S, FULL_AGE, Phase
@@ -16,6 +17,7 @@ from golem.core.transitions import may_respawn
 from golem.core.windows import Windows
 
 NEWBORN_TICKS = 100
+SHORTEST_GAS_SPAN_S = DAY_S  # or a newborn's first transactions would make its rate
 
 
 def vitality_of(charter: Charter, state: GolemState, windows: Windows, pnl_24h: float) -> components.Vitality:
@@ -53,7 +55,17 @@ def economic_of(charter: Charter, state: GolemState) -> components.Economic:
         replicants=replicant_tally([state]),
         phages=phage_tally([state]),
         real_cost_usdc=to_usd(state.meter.real),
+        gas=gas_of(charter, state),
     )
+
+
+def gas_of(charter: Charter, state: GolemState) -> details.Gas | None:
+    if charter.chain is None:
+        return None
+    known, price = state.estate.chain, state.estate.price
+    tank = None if known is None or known.block is None else max(0, known.gas_wei) / UNITS
+    worth = None if tank is None or price is None else round(tank * price, 6)
+    return details.Gas(to_usd(state.meter.gas_real), tank, worth, charter.chain.network.real_money)
 
 
 def mortality_mode(charter: Charter, state: GolemState) -> str:
@@ -116,7 +128,8 @@ def _burn_rate(charter: Charter, state: GolemState) -> details.BurnRate:
         metered * costs.INSURANCE_MICROS_PER_HOUR / MICROS,
     )
     inference = state.meter.inference_per_hour / MICROS
-    return details.BurnRate(compute, inference, insurance, compute + inference + insurance, profile)
+    gas = to_usd(max(0, state.meter.gas_real)) * HOUR_S / max(clocks.lived_s, SHORTEST_GAS_SPAN_S)
+    return details.BurnRate(compute, inference, insurance, compute + inference + insurance + gas, profile, gas)
 
 
 def _partitions(charter: Charter, state: GolemState) -> dict[str, details.Partition]:
@@ -137,7 +150,7 @@ def _economy(charter: Charter, state: GolemState, pnl_24h: float) -> details.Eco
         partitions=_partitions(charter, state),
         reserve=details.Reserve(
             total_usdc=to_usd(state.credit.reserve),
-            settle=to_usd(credit.settle_micros(len(state.estate.book.open_positions))),
+            settle=to_usd(credit.settle_micros(len(state.estate.book.held_assets))),
             life_review=to_usd(credit.LIFE_REVIEW_MICROS),
             legacy=to_usd(credit.LEGACY_MICROS),
             locked=state.credit.locked,

@@ -37,6 +37,16 @@ class Identity:
     discord_binding: Owner[details.DiscordBinding | None] = None
     strategy_type: PublicStrategy[str] = "custom"
     mode: Public[str] = "paper"
+    custody: Owner[str | None] = None
+    chain_id: Owner[int | None] = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChainIdentity(Identity):
+    """On a chain, either of these leads to every trade and balance, and to the owner's own account."""
+
+    wallet_address: Owner[str | None]
+    erc8004_id: Owner[int | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +115,7 @@ class Performance:
     strategy: Owner[details.Strategy]
     limits: Owner[Limits]
     warnings: Owner[list[str]]
+    aside: Owner[dict[str, float]] = field(default_factory=dict)  # the account's cash and coins that are not its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,9 +128,10 @@ class Economic:
     daily_accumulator: Owner[float]
     daily_remaining: Owner[float]
     spent_usdc: Owner[float]
-    real_cost_usdc: Owner[float]  # the part of that which was the owner's money
+    real_cost_usdc: Owner[float]  # what a model and gas have cost
     replicants: Owner[Tally | None] = None
     phages: Owner[Tally | None] = None
+    gas: Owner[details.Gas | None] = None  # None on paper
 
 
 @dataclass(frozen=True, slots=True)

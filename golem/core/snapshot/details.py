@@ -62,8 +62,16 @@ class BurnRate:
     insurance_per_hour: float
     total_per_hour: float
     regime_cost_profile: str
-    gas_per_hour: float = 0.0  # paper trades cost no gas, and candles are free
-    data_per_hour: float = 0.0
+    gas_per_hour: float = 0.0
+    data_per_hour: float = 0.0  # candles are free
+
+
+@dataclass(frozen=True, slots=True)
+class Gas:
+    spent_usdc: float  # by this Golem, at the coin's price of the time
+    tank_eth: float | None  # what the key that signs holds. None until it has looked
+    tank_usdc: float | None
+    real_money: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,16 +120,32 @@ class Regime:
 
 
 @dataclass(frozen=True, slots=True)
+class Span:
+    """A range of liquidity."""
+
+    low: float
+    high: float
+    in_range: bool
+    cash_usdc: float  # that it holds beside its coins
+    fees_usdc: float  # earned, and counted in its worth
+    impermanent_loss_pct: float
+    fee_tier: int
+    token_id: int | None  # None on paper
+
+
+@dataclass(frozen=True, slots=True)
 class Position:
     protocol: str
-    position_type: str
+    position_type: str  # spot, lending or liquidity
     asset: str
-    size: float
+    size: float  # the coins held, the dollars lent with their interest, or the coins in the range
     value_usdc: float
     pnl_usdc: float
-    entry_tick: int
+    entry_tick: int | None  # None for a stake
     opened_at: str
     stop_price: float | None
+    words: str = ""  # what it is, without its worth
+    range: Span | None = None
 
 
 @dataclass(frozen=True, slots=True)

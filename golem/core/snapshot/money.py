@@ -6,12 +6,13 @@ from itertools import accumulate, pairwise
 from golem.core import bounds
 from golem.core.calendar import DAY_S, iso
 from golem.core.charter import Charter
-from golem.core.money import UNITS, exact, to_usd, worth_micros
+from golem.core.money import CASH, MICROS, UNITS, to_usd
 from golem.core.snapshot import components, details
+from golem.core.snapshot.positions import positions_of
 from golem.core.state import Estate, GolemState, nav_micros, profit_micros
-from golem.core.trading.exits import stop_of
 from golem.core.trading.performance import Moments
-from golem.core.trading.positions import Position, Trade
+from golem.core.trading.positions import Trade
+from golem.core.trading.stakes import LENT
 from golem.core.windows import Windows
 
 NEWEST = bounds.SNAPSHOT_LIST_ITEMS
@@ -43,7 +44,7 @@ def performance_of(
         win_rate_30d=sum(trade.pnl_micros > 0 for trade in recent) / len(recent) if recent else None,
         return_pct=100 * (record.growth - 1),
         buy_and_hold_pct=record.buy_and_hold_pct(estate.price),
-        positions=[] if handed_over else [_position(charter, estate, held) for held in book.open_positions][-NEWEST:],
+        positions=[] if handed_over else positions_of(charter, estate)[-NEWEST:],
         price=estate.price,
         cash_usdc=to_usd(book.cash_micros),
         net_deposits_usdc=to_usd(book.net_deposits_micros),
@@ -65,24 +66,13 @@ def performance_of(
         ),
         limits=estate.cage.limits,
         warnings=[] if state.death else _warnings(estate),
+        aside={} if state.death else _aside(charter, estate),
     )
 
 
-def _position(charter: Charter, estate: Estate, held: Position) -> details.Position:
-    lots = [lot for lot in held.lots if not lot.dust]
-    units = held.units - held.dust_units
-    value, stop = worth_micros(units, exact(estate.price or 0.0)), stop_of(estate, held)
-    return details.Position(
-        protocol=charter.network,
-        position_type=held.kind,
-        asset=held.asset,
-        size=units / UNITS,
-        value_usdc=to_usd(value),
-        pnl_usdc=to_usd(value - sum(lot.cost_micros for lot in lots)),
-        entry_tick=lots[0].tick,
-        opened_at=iso(lots[0].time_s),
-        stop_price=stop[0] if stop and not charter.plain else None,
-    )
+def _aside(charter: Charter, estate: Estate) -> dict[str, float]:
+    scales, held = {CASH: MICROS, charter.market.asset: UNITS}, estate.chain.aside if estate.chain else {}
+    return {asset: held[asset] / scale for asset, scale in scales.items() if asset in held}
 
 
 def _warnings(estate: Estate) -> list[str]:
@@ -97,4 +87,12 @@ def _warnings(estate: Estate) -> list[str]:
         lines.append(book.mismatch)
     if book.exit and book.exit.refusals:
         lines.append(f"A sale was refused, and is being tried again: {book.exit.last_refusal}.")
+    for key, wish in book.releases.items():
+        if wish.refusals:
+            what = "A withdrawal from lending" if key == LENT else "Closing the range"
+            lines.append(f"{what} was refused, and is being tried again: {wish.last_refusal}.")
+    if estate.chain and (barred := estate.chain.standing.barred):
+        lines.append(f"It opens nothing for now: {barred}.")
+    if estate.chain and (warning := estate.chain.standing.warning):
+        lines.append(f"Soon it cannot trade: {warning}.")
     return lines

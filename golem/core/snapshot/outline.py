@@ -12,6 +12,9 @@ _TYPES: Final = {
     "sma-cross": "trend",
     "trend-following": "trend",
     "market-observer": "observer",
+    "stablecoin-yield": "yield",
+    "lp-management": "liquidity",
+    "yield-optimizer": "yield",
 }
 
 
@@ -24,13 +27,17 @@ class Mode(StrEnum):
 
     LIVE = "live"  # real money
     PAPER = "paper"  # real prices as they came, and no money
+    TESTNET = "testnet"  # a public chain whose tokens are worth nothing
+    DEVNET = "devnet"  # a local chain, whose price follows whatever its owner chose
     REPLAY = "replay"  # a file's prices, which whoever chose the strategy may have seen
     SYNTHETIC = "synthetic"  # made-up prices
 
 
 def mode_of(charter: Charter) -> Mode:
+    if charter.chain and not (network := charter.chain.network).real_money:
+        return Mode.DEVNET if network.genesis else Mode.TESTNET
+    if charter.chain:
+        return Mode.LIVE
     if charter.market.kind.startswith("synthetic"):
         return Mode.SYNTHETIC
-    if charter.market.is_replay:
-        return Mode.REPLAY
-    return Mode.PAPER if charter.network == "paper" else Mode.LIVE
+    return Mode.REPLAY if charter.market.is_replay else Mode.PAPER

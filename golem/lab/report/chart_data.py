@@ -10,6 +10,7 @@ from golem.core.death.record import IN_WORDS
 from golem.core.events.living import ClocksRead
 from golem.core.events.mind import DreamEnded, MoodChanged
 from golem.core.money import UNITS, to_usd
+from golem.core.snapshot.positions import stake_type
 from golem.core.trading.orders import Side
 from golem.core.trading.positions import Trade
 from golem.lab.report.curves import Curves, drawdowns
@@ -131,7 +132,18 @@ def _trade_row(trade: Trade) -> list[object]:
     entry, exit_, size = (_short(amount / UNITS) for amount in (trade.entry_price, trade.exit_price, trade.units))
     fees, profit = round(to_usd(trade.fee_micros), 2), round(to_usd(trade.pnl_micros), 2)
     gain = round(100 * gain_of(trade), 2)
-    return [trade.entry_s, trade.exit_s, entry, exit_, size, fees, profit, gain, trade.reason]
+    return [
+        trade.entry_s,
+        trade.exit_s,
+        entry,
+        exit_,
+        size,
+        fees,
+        profit,
+        gain,
+        trade.reason,
+        *filter(None, [stake_type(trade)]),
+    ]
 
 
 def _short(number: float) -> float:

@@ -9,10 +9,10 @@ from golem.core.candles import Candle
 from golem.core.errors import GolemError
 from golem.core.events.living import ClocksRead
 from golem.core.money import PPM, UNITS
-from golem.core.trading.ledger import Entry
+from golem.core.trading.ledger import CAPITAL, Entry, balances_of
 from golem.core.trading.orders import Side
 from golem.lab.backtest import backtest
-from golem.lab.equity import equity_curve
+from golem.lab.equity import Mark, equity_curve
 from golem.lab.report.history import History
 from golem.lab.tuning.trial import mortality_trades
 
@@ -36,7 +36,7 @@ def curves_of(history: History) -> Curves:
     bars = _bars(history)
     if not bars:
         return Curves([], [], [], None, "It saw no price.")
-    growth = _growth(history.entries, bars)
+    growth = _growth(history, bars)
     growth[-1] = history.states[-1].estate.performance.growth  # a last sale may come after the last close
     return Curves(bars, growth, [bar.close / bars[0].close for bar in bars], *_mindless(history, bars, growth))
 
@@ -50,8 +50,19 @@ def drawdowns(growth: Sequence[float]) -> list[float]:
     return falls
 
 
-def _growth(entries: Sequence[Entry], bars: Sequence[Candle]) -> list[float]:
-    return [1.0, *(mark.growth for mark in equity_curve(entries, bars[1:], candle_s=0))]
+def _growth(history: History, bars: Sequence[Candle]) -> list[float]:
+    marks = history.marks or equity_curve(history.entries, bars[1:], 0, history.ranges, history.states[-1].estate)
+    return _at_bars(marks, bars)
+
+
+def _at_bars(marks: Sequence[Mark], bars: Sequence[Candle]) -> list[float]:
+    growth = {mark.time_s: mark.growth for mark in marks}
+    return [1.0, *(growth[bar.time_s] for bar in bars[1:])]
+
+
+def _deals(entries: Sequence[Entry], before_s: int) -> list[tuple[int, dict[str, int]]]:
+    moves = ((entry.time_s, balances_of(CAPITAL, [entry])) for entry in entries if entry.time_s < before_s)
+    return [(time_s, moved) for time_s, moved in moves if moved]
 
 
 def _bars(history: History) -> list[Candle]:
@@ -85,6 +96,8 @@ def _flat(time_s: int, price: float) -> Candle:
 
 def _mindless(history: History, bars: list[Candle], growth: list[float]) -> tuple[list[float] | None, str]:
     charter = history.charter
+    if charter.chain:
+        return None, "It dealt on a chain, at prices that cannot be played again."
     if not charter.market.is_replay:
         return None, "A live run dealt at quotes that cannot be played again."
     twin = replace(charter, learning="off", llm=False)
@@ -93,7 +106,7 @@ def _mindless(history: History, bars: list[Candle], growth: list[float]) -> tupl
     # One candle more, where there is one, or the twin would sell out on the last that is drawn.
     read = sum(candle.time_s < history.end_s for candle in history.candles)
     try:
-        plan = Plan(twin, history.candles[: read + 1], seeded_secret(charter.seed), named=False)
+        plan = Plan(twin, history.candles[: read + 1], seeded_secret(charter.seed), named=False, history=history.yields)
         tested = backtest(plan, mindful=mortality_trades(twin))
     except GolemError as failure:
         return None, f"It could not be run again: {failure}"
@@ -101,7 +114,13 @@ def _mindless(history: History, bars: list[Candle], growth: list[float]) -> tupl
         fault := tested.result.provisioning_error or tested.result.strategy_fault
     ) and not history.result.strategy_fault:
         return None, f"It failed when it was run again: {fault.strip().splitlines()[-1]}"
-    line, estate = _growth(tested.entries, bars), tested.states[-1].estate
+    line, estate = _at_bars(tested.marks(), bars), tested.states[-1].estate
+    if (
+        tested.worths
+        and not history.marks
+        and _deals(tested.entries, history.end_s) == _deals(history.entries, history.end_s)
+    ):
+        return growth, ""  # they would differ only in how a stake's earnings are spread between its entries
     if estate.now_s <= history.end_s:
         line[-1] = estate.performance.growth
     return line, ""

@@ -1,8 +1,10 @@
 """The top of the page: what ran, what went wrong, and the result beside buy-and-hold."""
 
+from golem.control.plan_words import money_words
 from golem.core.calendar import iso
 from golem.core.death.record import IN_WORDS, Cause
-from golem.core.money import UNITS, dollars, figure
+from golem.core.money import dollars
+from golem.core.snapshot.positions import positions_of
 from golem.lab.report.curves import Curves, drawdowns
 from golem.lab.report.history import History
 from golem.lab.report.markup import Html, joined, percent, tag
@@ -16,7 +18,9 @@ def heading(history: History) -> Html:
     result, market = history.result, history.charter.market
     values = ", ".join(f"{name}={value}" for name, value in result.parameters.items())
     badges = [tag("span", "Synthetic market: made-up prices", css="badge warn")] * market.kind.startswith("synthetic")
-    badges.append(tag("span", "Replay, on paper" if market.is_replay else "Live, on paper", css="badge"))
+    chain, timing = history.charter.chain, "Replay" if market.is_replay else "Live"
+    style = "badge warn" if chain and chain.network.real_money else "badge"
+    badges.append(tag("span", f"{timing}, {money_words(history.charter)}", css=style))
     badges += [tag("span", "Plain: no mortality, stops or limits", css="badge")] * result.plain
     period = f"{when(market.start_s)} to {when(history.end_s)} UTC"
     return joined(
@@ -42,8 +46,8 @@ def alarms(history: History) -> Html:
         found.append(_alarm(title, detail, grave=left.requires_manual_close))
     if not history.has_ended:
         found.append(_alarm("This lineage has not ended.", f" These are its results at {when(history.end_s)}.", False))
-        for position in last.estate.book.open_positions:
-            title = f"Still open: {figure(position.units / UNITS)} {position.asset}."
+        for position in positions_of(history.charter, last.estate):
+            title = f"Still open: {position.words}."
             found.append(_alarm(title, " It counts at the last price, before the cost of selling it.", grave=False))
     elif last.death and last.death.cause not in (Cause.DATA_ENDED, Cause.PROVISIONING_FAILED):
         detail = f" {IN_WORDS[last.death.cause].capitalize()}. Every figure here stops at that time."
@@ -58,6 +62,7 @@ def tiles(history: History, curves: Curves) -> Html:
     gap = f"{abs(lead):,.2f} points {'ahead' if lead > 0 else 'behind'}" if abs(lead) >= 0.005 else "level"
     became = f"{dollars(result.capital)} became {dollars(result.final_equity)}"
     costs = f"at {result.fee_bps:g} bps fee and {result.slippage_bps:g} bps slippage a side"
+    costs = "at the pool's own fees and prices" if history.charter.chain else costs
     won = f"{result.wins:,} with a gain ({result.wins / result.trades:.0%})" if result.trades else "none closed"
     rows = (
         ("Return, net of all costs", percent(result.net_return_pct), f"{became}, {costs}"),

@@ -1,7 +1,7 @@
 """What a report is drawn from. A backtest and a stored lineage both come down to this."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Final, TypeVar
 
 from golem.core.candles import Candle
@@ -14,8 +14,11 @@ from golem.core.results import Result
 from golem.core.state import GolemState
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
+from golem.core.trading.stakes import Range
 from golem.lab.backtest import Backtest
+from golem.lab.equity import Mark
 from golem.lab.lessons import MOVE_TYPES, RuleLife, rules_of
+from golem.markets.chain_history import ChainHistory
 
 _KINDS: Final = (ClocksRead, CommandAnswered, Decided, DreamEnded, DreamInterrupted, MoodChanged)
 EVENT_TYPES: Final = (*(kind.type for kind in _KINDS), *MOVE_TYPES)
@@ -28,10 +31,13 @@ class History:
     result: Result
     states: Sequence[GolemState]
     events: Sequence[Sequence[Envelope]]  # for each generation, those of EVENT_TYPES
-    entries: Sequence[Entry]
+    entries: Sequence[Entry]  # without those that a reorg undid
     trades: Sequence[Trade]
     candles: Sequence[Candle]  # all of a replay's, read or not; of a live market, those that it saw
     rules: Sequence[RuleLife] | None = None  # None if learning was off
+    yields: ChainHistory | None = None  # the pool, rates and gas that go with a replay's candles
+    ranges: Mapping[str | None, Range] = field(default_factory=dict)  # by order id
+    marks: Sequence[Mark] | None = None  # a backtest's own, where it had stakes: the ledger only approximates them
 
     @property
     def end_s(self) -> int:
@@ -61,6 +67,5 @@ class History:
 def history_of(tested: Backtest) -> History:
     events = [[each for each in journal.events if each.event.type in EVENT_TYPES] for journal in tested.journals]
     plan, rules = tested.plan, rules_of(tested)
-    return History(
-        plan.charter, tested.result, tested.states, events, tested.entries, tested.trades, plan.candles, rules
-    )
+    told = plan.charter, tested.result, tested.states, events, tested.entries, tested.trades, plan.candles
+    return History(*told, rules, plan.history, marks=tested.marks() if tested.worths else None)

@@ -97,8 +97,13 @@ def _thought(history: History) -> list[tuple[str, str]]:
     if days := (history.end_s - history.charter.market.start_s) / DAY_S:
         thinking = to_usd(sum(state.meter.spent.get("inference", 0) for state in history.states))
         metered = f"${history.result.credit_spent / days:,.3f}, of which ${thinking / days:,.3f} on thought"
-        rows += [("Credit a day", metered), ("Real money a day", f"${history.result.real_cost / days:,.3f}")]
+        rows += [("Credit a day", metered), ("Real money a day", f"${_real_usd(history) / days:,.3f}")]
     return rows
+
+
+def _real_usd(history: History) -> float:
+    is_play = history.charter.chain is not None and not history.charter.chain.network.real_money
+    return to_usd(sum(state.meter.real - is_play * state.meter.gas_real for state in history.states))
 
 
 def _rule(life: RuleLife, history: History, vetoes: int) -> Html:

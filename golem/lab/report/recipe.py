@@ -34,6 +34,9 @@ def manifest_text(history: History) -> str:
 def _market(history: History) -> dict[str, object]:
     market = history.charter.market
     fields: dict[str, object] = {"data": market.label} if market.kind == "file" else {"market": market.kind}
+    if (yields := market.history) and yields.sha256:
+        fields |= {part: name for part in ("pool", "rates", "gas") if (name := getattr(yields, part))}
+        fields |= {"pool_fee_bps": yields.pool_fee_ppm / 100} if yields.pool else {}
     if market.is_replay:
         end_s = history.candles[-1].time_s + market.candle_s
         fields |= {"asset": market.asset, "from": iso(market.start_s), "to": iso(end_s)}

@@ -38,6 +38,8 @@ def equity_note(history: History, curves: Curves) -> Html:
         words += " That line runs the code that was reloaded last, from the start."
     if sum(entry.kind in ("deposit", "withdrawal") for entry in history.entries) > 1:
         words += " Later deposits and withdrawals are left out: the line follows the starting capital."
+    if not history.marks and (history.states[-1].estate.book.stakes or any(trade.stake for trade in history.trades)):
+        words += " A stake's interest or fees are spread evenly over the time that it was held."
     return note(words)
 
 
@@ -68,6 +70,8 @@ def months(curves: Curves) -> Html:
 
 def costs(history: History) -> Html:
     result = history.result
+    if chain := history.charter.chain:
+        return _costs_on_chain(history, chain.network.real_money)
     slippage = figures.slippage_usd(history.entries, history.charter.terms.slippage_ppm)
     total = result.fees + slippage + result.real_cost
     rows = [
@@ -78,6 +82,19 @@ def costs(history: History) -> Html:
         ("Credit metered", "none in a plain run" if result.plain else dollars(result.credit_spent)),
     ]
     return joined([facts(rows), note("Credit is a budget that Golem meters. Only its real part costs you money.")])
+
+
+def _costs_on_chain(history: History, is_real: bool) -> Html:
+    result, gas = history.result, to_usd(sum(state.meter.gas_real for state in history.states))
+    rows = [
+        ("The pool's fees", dollars(result.fees)),
+        ("Gas", dollars(gas)),
+        ("A language model", dollars(result.real_cost - gas)),
+        ("Paid in all", tag("strong", dollars(result.fees + result.real_cost))),
+        ("Credit metered", "none in a plain run" if result.plain else dollars(result.credit_spent)),
+    ]
+    money = "All but the credit is real money." if is_real else "Only what a model cost is real money."
+    return joined([facts(rows), note(f"{money} Slippage is inside the prices dealt at.")])
 
 
 def signals(history: History) -> Html:
@@ -139,7 +156,9 @@ def settings(history: History) -> Html:
         ("Strategy, SHA-256", charter.strategy.sha256),
     )
     parts = [facts([("Lineage", charter.name), *((label, tag("code", value)) for label, value in hashes if value)])]
-    if not charter.market.is_replay:
+    if charter.chain:
+        how = f"A run on {charter.network} cannot be repeated. This manifest has its settings, on paper."
+    elif not charter.market.is_replay:
         how = "A live run cannot be repeated. golem run --manifest FILE starts another with these settings."
     elif charter.llm:
         how = "golem backtest --manifest FILE asks the model again, and other answers would give another digest."
@@ -192,4 +211,7 @@ def _by_reason(trades: Sequence[Trade]) -> Html:
         (reason, f"{len(each):,}", f"{fmean(one > 0 for one in each):.0%}", signed(dollars(sum(each)), sum(each)))
         for reason, each in ranked
     ]
-    return table(("Sold because", ">Trips", ">Won", ">Profit"), rows)
+    return table(
+        ("Closed because" if any(trade.stake for trade in trades) else "Sold because", ">Trips", ">Won", ">Profit"),
+        rows,
+    )

@@ -6,7 +6,9 @@ from typing import Final
 from sqlalchemy import Connection
 
 from golem.assembly.wiring import open_market
+from golem.control.holdings import ranges_of
 from golem.control.inspection import locate
+from golem.control.reorgs import standing
 from golem.core.candles import Candle
 from golem.core.charter import Charter
 from golem.core.errors import GolemError
@@ -28,13 +30,15 @@ def stored_history(database: Database, name: str) -> History:
         entries, trades = records.entries(connection, lineage.name), records.trades(connection, lineage.name)
         events = [records.events(connection, golem.head.golem_id, EVENT_TYPES) for golem in golems]
         rules, seen = rules_in(connection, lineage.name), unpack(stored_candles.seen(connection, lineage.name))
+        ranges = ranges_of(connection, lineage.name)
     charter, states = lineage.charter, [golem.state for golem in golems]
     result = summarise(charter, states, entries, trades, sum(golem.head.busy_s for golem in golems))
     if pinned := charter.market.candles_sha256:
         candles: Sequence[Candle] = lineages.pinned_candles(database, pinned)
     else:
         candles = seen or _fetch_again(charter, states[-1].estate.now_s)
-    return History(charter, result, states, events, entries, trades, candles, rules)
+    yields = lineages.pinned_history(database, charter.market.history)
+    return History(charter, result, states, events, standing(entries), trades, candles, rules, yields, ranges)
 
 
 def rules_in(connection: Connection, name: str) -> list[RuleLife] | None:

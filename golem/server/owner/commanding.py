@@ -99,7 +99,12 @@ def extend(site: AtSite, chosen: Chosen, order: Amount) -> Owner[Given]:
 
 @ROUTES.route("POST", "/deposit", 202)
 def deposit(site: AtSite, chosen: Chosen, order: Amount) -> Owner[Given]:
-    """Add to the capital. It does not count as profit."""
+    """Add to the capital. It does not count as profit. Real money is added only at the terminal."""
+    if (chain := chosen.lineage.charter.chain) and chain.network.real_money:
+        name = chosen.lineage.name
+        raise Refusal(
+            Code.INVALID_REQUEST, f"{name} trades real money, which is not added over HTTP. Use golem deposit."
+        )
     return _give(site, chosen, CommandKind.DEPOSIT, order, str(order.amount_usdc))
 
 

@@ -25,6 +25,7 @@ def _with_manifest_fields(schema: dict[str, Any]) -> None:
     offered = Manifest.model_json_schema()["properties"]
     dates = {name: {"type": "string", "examples": ["2024-01-31"]} for name in ("from", "to")}
     schema["properties"] |= {name: offered[name] for name in commissioning.FIELDS} | dates
+    schema["properties"] |= {name: {"type": "string", "const": "paper"} for name in ("venue", "network")}
     schema["additionalProperties"] = False
 
 

@@ -18,6 +18,7 @@ from golem.core.errors import BadInput, suggestion
 from golem.core.events.event import Event
 from golem.core.money import UNITS, to_usd
 from golem.core.results import Generation, Result
+from golem.core.snapshot.positions import stake_type
 from golem.core.trading.positions import Trade
 from golem.core.visibility import Owner
 from golem.server.access import Access
@@ -45,6 +46,7 @@ class RoundTrip:
     entry_order_id: str | None
     entry_reason: str | None
     exit_reason: str
+    stake: str | None  # lending or liquidity, where it was not the coin itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +148,7 @@ def replicants(site: AtSite, chosen: Chosen) -> Owner[Offspring]:
 
 
 def _round_trip(trade: Trade, bought: tuple[str, str] | None) -> RoundTrip:
-    order_id, why = bought or (None, None)
+    order_id, why = bought if bought and not trade.stake else (None, None)
     return RoundTrip(
         trade.entry_s * 1000,
         trade.entry_price / UNITS,
@@ -159,6 +161,7 @@ def _round_trip(trade: Trade, bought: tuple[str, str] | None) -> RoundTrip:
         order_id,
         why,
         trade.reason,
+        stake_type(trade),
     )
 
 

@@ -11,10 +11,10 @@ from golem.control.fleet import Glance, Unreadable
 from golem.control.outlook import outlook_of
 from golem.control.tokens import Role
 from golem.core.calendar import parse_time
-from golem.core.money import to_usd
+from golem.core.money import CASH, to_usd
 from golem.core.payloads import life_workflow_id
 from golem.core.snapshot.components import Snapshot
-from golem.core.snapshot.details import Partition
+from golem.core.snapshot.details import Partition, Position, Span
 from golem.core.snapshot.mind import Clade
 from golem.core.visibility import Owner
 from golem.server.access import Access, token_of
@@ -70,8 +70,9 @@ class Asset:
 
 @dataclass(frozen=True, slots=True)
 class PositionDetail:
-    entry_tick: int
+    entry_tick: int | None  # None for a stake
     stop_price: float | None
+    range: Span | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,12 +139,12 @@ def positions(site: AtSite, chosen: Chosen, pager: Paged) -> Owner[Page[HeldPosi
             HeldPosition(
                 position_type=held.position_type,
                 protocol=held.protocol,
-                assets=[Asset(held.asset, held.size, money.price)],
+                assets=_assets(held, money.price),
                 total_value_usd=held.value_usdc,
                 pnl_usd=held.pnl_usdc,
                 pnl_percent=100 * held.pnl_usdc / cost if (cost := held.value_usdc - held.pnl_usdc) else None,
                 opened_at=parse_time(held.opened_at) * 1000,
-                metadata=PositionDetail(held.entry_tick, held.stop_price),
+                metadata=PositionDetail(held.entry_tick, held.stop_price, held.range),
             )
             for held in money.positions
         ]
@@ -168,3 +169,8 @@ def chart(
 ) -> Owner[Chart]:
     """Candles, fills, equity beside buy-and-hold, and deaths: from the founding to where the Golem stands."""
     return charts.chart(site.database, chosen.golem_id, points, candles, since and since // 1000)
+
+
+def _assets(held: Position, price: float | None) -> list[Asset]:
+    first = Asset(held.asset, held.size, 1.0 if held.asset == CASH else price)
+    return [first, Asset(CASH, held.range.cash_usdc, 1.0)] if held.range else [first]

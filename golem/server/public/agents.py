@@ -66,7 +66,7 @@ def _flat(shown: dict[str, Any]) -> dict[str, Any]:
 
 @ROUTES.get("/agents")
 def list_agents(site: AtSite, census: Counted, search: Annotated[Search, Depends()], pager: Paged) -> Page[Profile]:
-    """The newest Golem of each lineage, grouped by mode: live, paper, replay, synthetic."""
+    """The newest Golem of each lineage, grouped by mode: live, paper, testnet, devnet, replay, synthetic."""
     with census.turn(), site.database.read() as connection:
         return pager.of(search.among([profile_of(each, each.state) for each in census.every(connection)]))
 

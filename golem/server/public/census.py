@@ -53,6 +53,12 @@ class Dossier:
     def mode(self) -> Mode:
         return mode_of(self.lineage.charter)
 
+    @property
+    def address(self) -> str | None:
+        """A chain's own would give away every trade and balance, and the owner's account, so this only names it."""
+        charter, wallet = self.lineage.charter, self.state.estate.wallet
+        return f"{charter.network}:{charter.name}" if wallet and charter.chain else wallet
+
 
 class Census:
     def __init__(self, database: Database) -> None:

@@ -17,11 +17,12 @@ def profile_of(dossier: Dossier, state: GolemState) -> Profile:
     """`state` is that of one Golem of the lineage. The money and the reputation are the lineage's."""
     charter, reputation = dossier.lineage.charter, dossier.reputation
     able = {"spot_trading": True, "learning": learns(charter), "clade": charter.joins_clade}
+    able |= dict.fromkeys(charter.strategy.uses, True)
     values = state.estate.strategy.values.items()
     return Profile(
         privacy=dossier.privacy,
         agent_id=state.identity.golem_id,
-        address=state.estate.wallet,
+        address=dossier.address,
         name=charter.name,
         generation=state.identity.generation,
         mode=dossier.mode,

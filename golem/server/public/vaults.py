@@ -24,7 +24,7 @@ ROUTES = Routes("/v1", Access.ANYONE, "Public")
 def list_vaults(site: AtSite, census: Counted, pager: Paged, mode: Mode | None = None) -> Page[Vault]:
     """By name. A lineage has a vault from the moment that it has a wallet."""
     with census.turn(), site.database.read() as connection:
-        found = [each for each in census.every(connection) if each.state.estate.wallet and mode in (None, each.mode)]
+        found = [each for each in census.every(connection) if each.address and mode in (None, each.mode)]
     return pager.of([_vault_of(each) for each in found])
 
 
@@ -41,12 +41,12 @@ def show_vault_nav(site: AtSite, census: Counted, address: str, span: Spanned) -
     with census.turn(), site.database.read() as connection:
         dossier, course = _at(connection, census, address)
         series = span.of(course, dossier.privacy)
-    return NavHistory(dossier.privacy, str(dossier.state.estate.wallet), dossier.mode, series)
+    return NavHistory(dossier.privacy, str(dossier.address), dossier.mode, series)
 
 
 def _at(connection: Connection, census: Census, address: str) -> tuple[Dossier, Course]:
     for each in census.every(connection):
-        if (wallet := each.state.estate.wallet) and wallet.lower() == address.lower():
+        if each.address and each.address.lower() == address.lower():
             return census.of(connection, locate_agent(connection, each.lineage.name)[0])
     raise unknown()
 
@@ -55,7 +55,7 @@ def _vault_of(dossier: Dossier) -> Vault:
     lived_days = (dossier.now.time_s - dossier.lineage.charter.market.start_s) // DAY_S
     return Vault(
         privacy=dossier.privacy,
-        address=str(dossier.state.estate.wallet),
+        address=str(dossier.address),
         name=dossier.lineage.name,
         agent_id=dossier.lineage.newest_id,
         mode=dossier.mode,

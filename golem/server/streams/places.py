@@ -14,7 +14,7 @@ from golem.store import event_log, lineages
 from golem.store.database import Database
 
 CURSOR: Final = r"^(?:([A-Za-z0-9_.-]{1,100}):)?([0-9]{1,18})$"
-TOPICS: Final = frozenset({*(kind.partition(".")[0] for kind in CATALOGUE), "tx"})
+TOPICS: Final = frozenset(kind.partition(".")[0] for kind in CATALOGUE)
 
 
 class Reset(StrEnum):

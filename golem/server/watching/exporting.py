@@ -25,7 +25,7 @@ def export(
     site: AtSite,
     chosen: Chosen,
     year: Annotated[int, Query(ge=FIRST_YEAR, le=LAST_YEAR, description="The calendar year, in UTC.")],
-    paper: Annotated[bool, Query(description="Include paper trades, marked as such.")] = False,
+    paper: Annotated[bool, Query(description="Include paper, devnet or testnet rows, marked as such.")] = False,
 ) -> Response:
     """A year's fills, transfers and real costs in Koinly's universal format. X-Golem-Note says what was left out."""
     try:

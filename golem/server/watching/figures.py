@@ -16,6 +16,9 @@ from golem.core.money import to_usd
 from golem.core.mortality.billing import projected_life_hours
 from golem.core.mortality.vitality import Phase
 from golem.core.payloads import Stage
+from golem.core.snapshot.clocks import gas_of
+from golem.core.snapshot.outline import mode_of
+from golem.core.snapshot.positions import LENDING, LIQUIDITY, positions_of
 from golem.core.state import nav_micros, profit_micros
 from golem.core.tiers import Tier
 from golem.core.trading.cage.rules import RULES
@@ -79,7 +82,22 @@ def _interval_s(of: Reading) -> float:
 
 
 def _info(of: Reading) -> dict[tuple[str, ...], float]:
-    return {(of.charter.name, "replay" if of.charter.market.is_replay else "live", of.charter.network): 1}
+    charter = of.charter
+    return {(charter.name, "replay" if charter.market.is_replay else "live", charter.network, mode_of(charter)): 1}
+
+
+def _positions(of: Reading) -> dict[str, float]:
+    held = {each.position_type: each.value_usdc for each in positions_of(of.charter, of.state.estate)}
+    return dict.fromkeys(("spot", LENDING, LIQUIDITY), 0.0) | held
+
+
+def _impermanent_loss(of: Reading) -> float | None:
+    pool, price = of.state.estate.book.pool, of.state.estate.price
+    return pool.impermanent_loss(price) if pool and price else None
+
+
+def _gas_tank(of: Reading) -> float | None:
+    return gas.tank_eth if (gas := gas_of(of.charter, of.state)) else None
 
 
 # fmt: off
@@ -91,7 +109,9 @@ FIGURES: Final = (
            lambda of: {"in": of.state.counters.tokens_in, "out": of.state.counters.tokens_out}, ("direction",)),
     Figure("inference_cost_usdc_total", "Credit spent on thought, whether real or only metered.",
            lambda of: to_usd(of.state.meter.spent.get("inference", 0))),
-    Figure("real_cost_usdc_total", "What it has cost in real money.", lambda of: to_usd(of.state.meter.real)),
+    Figure("real_cost_usdc_total", "What a model and gas have cost.", lambda of: to_usd(of.state.meter.real)),
+    Figure("gas_cost_usdc_total", "The part of that which was gas. It is real money only in the live mode.",
+           lambda of: to_usd(of.state.meter.gas_real) if of.charter.chain else None),
     Figure("trades_total", "Closed round trips.",
            lambda of: _tally(of.state.counters.trades, "win", "loss", "even"), ("outcome",)),
     Figure("transactions_total", "Orders, by how they ended.",
@@ -103,7 +123,8 @@ FIGURES: Final = (
            lambda of: {"sent": of.link.pushed, "received": of.state.kin.entries_received}, ("direction",)),
     Figure("dream_cycles_total", "Dreams begun.", lambda of: of.state.mind.counts.get("dreams", 0)),
 
-    Figure("info", "Always 1. A market is live or a replay.", _info, ("lineage", "market", "network")),
+    Figure("info", "Always 1. A market is live or a replay. Only the live mode is real money.",
+           _info, ("lineage", "market", "network", "mode")),
     Figure("lifecycle", "1 for the state that it is in.",
            lambda of: {stage.value: stage is of.state.stage for stage in Stage if stage is not Stage.DEAD},
            ("lifecycle",)),
@@ -116,6 +137,11 @@ FIGURES: Final = (
     Figure("credit_balance_micro_usdc", "Credit left.", _credit, ("partition",)),
     Figure("nav_usdc", "Cash and positions, at the last price.", lambda of: to_usd(nav_micros(of.state.estate))),
     Figure("profit_usdc", "That, less its lineage's net deposits.", lambda of: to_usd(profit_micros(of.state.estate))),
+    Figure("position_usdc", "What it holds besides cash.", _positions, ("type",)),
+    Figure("impermanent_loss_ratio", "How far its range is behind holding the coins.", _impermanent_loss),
+    Figure("gas_tank_eth", "What its key has left to pay for transactions.", _gas_tank),
+    Figure("chain_barred", "1 while the chain or its delegation lets it open nothing.",
+           lambda of: bool(known.standing.barred) if (known := of.state.estate.chain) else None),
     Figure("drawdown_ratio", "How far its lineage is below its peak.",
            lambda of: 1 - of.state.estate.performance.growth / of.state.estate.performance.peak),
     Figure("cache_hit_rate", "Of the decision cache, in the last market day.", _hit_rate),

@@ -80,8 +80,9 @@ def _recombine(scene: Scene) -> None:
 
 def _mind_the_gap(scene: Scene, threat: Threat, rehearsal: Rehearsal) -> None:
     life = scene.life
-    # No guard touches a savings plan, so one would be no insurance.
-    guard = None if life.state.estate.strategy.schedule else threats.guard_against(life, threat)
+    # No guard touches a savings plan or a stake, so one would be no insurance.
+    estate = life.state.estate
+    guard = None if estate.strategy.schedule or estate.book.stakes else threats.guard_against(life, threat)
     if guard:
         scene.consider([Proposal(guard, Source.DREAM, "dream", f"In case {threat.description}.", is_guard=True)])
     gaps = life.state.mind.habits.gaps

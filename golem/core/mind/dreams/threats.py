@@ -11,7 +11,7 @@ from golem.core.mind import trials
 from golem.core.mind.dreams.journal import Rehearsal
 from golem.core.mind.rules import VETO, Clause, Rule
 from golem.core.mind.shadow import Shadow, copy_of
-from golem.core.money import PPM
+from golem.core.money import PPM, to_usd
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ def holdings(life: Life) -> Shadow:
     """What is held. A Golem that is flat rehearses with what its last signal asked for."""
     estate = life.state.estate
     shadow, price = Shadow(copy_of(estate.book), trials.terms_of(life), estate.strategy.exits), estate.price or 1.0
-    if not estate.book.open_positions:
+    if not estate.book.held_assets:
         shadow.buy(round(shadow.book.cash_micros * life.state.mind.habits.entry_share), price, 1.0)
         shadow.live_through(Candle(estate.now_s, price, price, price, price, 0))
     return shadow
@@ -68,6 +68,7 @@ def holdings(life: Life) -> Shadow:
 def rehearse(life: Life, threat: Threat, held: Shadow) -> Rehearsal:
     estate = life.state.estate
     price, shadow = estate.price or 1.0, held.twin() if threat.path else held
+    staked = to_usd(estate.book.staked_micros(price))
     before = held.value(price)
     exposure = before - held.book.cash_micros / 1e6
     for open_, low, close in threat.path:
@@ -75,9 +76,10 @@ def rehearse(life: Life, threat: Threat, held: Shadow) -> Rehearsal:
             Candle(estate.now_s, open_ * price, max(open_, close) * price, low * price, close * price, 0)
         )
     end = threat.path[-1][2] if threat.path else 1.0
-    dearer = _dearer(life, threat.cost, exposure)
-    loss, undefended = before - shadow.value(end * price) + dearer, exposure * (1 - end) + dearer
-    severity = max(0.0, loss / before) if before else 0.0
+    # No stop guards a stake, so a range is taken to ride the whole fall.
+    unguarded = _dearer(life, threat.cost, exposure) + staked - to_usd(estate.book.staked_micros(end * price))
+    loss, undefended = before - shadow.value(end * price) + unguarded, exposure * (1 - end) + unguarded
+    severity = max(0.0, loss / (before + staked)) if before + staked else 0.0
     avoided = max(0.0, 1 - loss / undefended) if undefended > 0 else float(loss <= 0)
     limit = estate.cage.limits.max_drawdown_pct
     told = threat.id, threat.tier, threat.category, threat.description

@@ -94,7 +94,8 @@ function paintCandles(chart, x, y) {
 // One path for each colour: thousands of separate strokes would make a zoom lag.
 function paintTrades({ ctx, bbox }, x, y) {
   const paths = { gain: new Path2D(), loss: new Path2D(), own: new Path2D(), twin: new Path2D() };
-  for (const [entryS, exitS, entry, exit, , , profit] of data.trades) {
+  for (const [entryS, exitS, entry, exit, , , profit, , , stake] of data.trades) {
+    if (stake === "lending") continue; // its prices are a share's, not the coin's
     if (exitS < view.min || entryS > view.max) continue;
     const path = profit > 0 ? paths.gain : paths.loss;
     path.moveTo(x(entryS), y(entry));
@@ -121,7 +122,7 @@ function paintTrades({ ctx, bbox }, x, y) {
 }
 
 function describeFill([timeS, price, bought]) {
-  const closed = bought ? [] : data.trades.filter(([, exitS]) => exitS === timeS);
+  const closed = bought ? [] : data.trades.filter((trade) => trade[1] === timeS && !trade[9]);
   const profit = closed.reduce((sum, trade) => sum + trade[6], 0);
   const outcome = closed.length ? `\n${profit > 0 ? "Gained" : "Lost"} ${dollars(Math.abs(profit))}: ${closed[0][8]}` : "";
   return `${when(timeS)}: ${bought ? "bought" : "sold"} at ${figure(price)}${outcome}`;

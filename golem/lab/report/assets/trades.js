@@ -1,11 +1,15 @@
 // The table of round trips. Only one page of it is ever in the document.
 const PAGE_ROWS = 15;
-const trips = data.trades.map(([entryS, exitS, entry, exit, size, fees, profit, gain, reason], index) => ({
+const trips = data.trades.map(([entryS, exitS, entry, exit, size, fees, profit, gain, reason, stake], index) => ({
   number: data.firstTrade + index, entryS, exitS, heldS: exitS - entryS, entry, exit, size, fees, profit, gain, reason,
+  what: stake ?? "coins",
 }));
+const staked = trips.some(({ what }) => what !== "coins");
+const [opened, closed] = staked ? ["Opened", "Closed"] : ["Bought", "Sold"];
 const COLUMNS = [
   { key: "number", title: "#", write: String },
-  { key: "entryS", title: "Bought", write: when },
+  ...(staked ? [{ key: "what", title: "What", write: String }] : []),
+  { key: "entryS", title: opened, write: when },
   { key: "profit", title: "Profit", write: dollars, style: "number", signed: true },
   { key: "gain", title: "Return", write: percent, style: "number", signed: true },
   { key: "heldS", title: "Held", write: duration, style: "number" },
@@ -13,8 +17,8 @@ const COLUMNS = [
   { key: "exit", title: "Exit", write: figure, style: "number" },
   { key: "size", title: "Size", write: figure, style: "number" },
   { key: "fees", title: "Fees", write: dollars, style: "number" },
-  { key: "exitS", title: "Sold", write: when, style: "number" },
-  { key: "reason", title: "Sold because", write: String },
+  { key: "exitS", title: closed, write: when, style: "number" },
+  { key: "reason", title: `${closed} because`, write: String },
 ];
 let order = { key: "number", sign: 1 };
 

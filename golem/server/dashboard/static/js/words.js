@@ -1,4 +1,6 @@
 // The plain words for what the routes name in the domain's.
+import { dollars } from "./format.js";
+
 export const CAUSES = {
   credit_exhaustion: "its credit ran out",
   epistemic_senescence: "its forecasts stayed worse than chance",
@@ -44,6 +46,8 @@ const LIMITS = {
   max_drawdown_pct: (part) => `24-hour drawdown ${percent(part)}`,
   lineage_loss_pct: (part) => `total loss ${percent(part)}`,
   max_slippage_pct: (part) => `slippage ${percent(part)}`,
+  max_impermanent_loss_pct: (part) => `impermanent loss ${percent(part)}`,
+  max_position_usd: (usd) => `${dollars(usd)} a position`,
 };
 
 export function limitsText(limits) {

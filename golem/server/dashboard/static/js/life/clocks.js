@@ -49,6 +49,7 @@ export function Life({ snapshot }) {
   const { vitality, economic } = snapshot;
   if (vitality.mortality === "off") return html`<${Card} title="Life"><p class="soft">${MORTALITY.off}</p><//>`;
   const clocks = clocksOf(snapshot);
+  const playGas = economic.gas?.real_money === false ? economic.gas.spent_usdc : 0;
   const phase = html`<span class="soft small">${snapshot.death.cause ? "At its end" : capital(vitality.phase)}</span>`;
   return html`
     <${Card} title="Life" aside=${phase} kind="second">
@@ -73,7 +74,7 @@ export function Life({ snapshot }) {
       <${Bardos} bardo=${vitality.bardo} alive=${snapshot.lifecycle !== "dead"} />
       <p class="soft small">
         ${`Credit is a meter: of ${dollars(economic.spent_usdc)} spent, `}
-        ${`${dollars(economic.real_cost_usdc)} was real money. `}
+        ${`${dollars(economic.real_cost_usdc - playGas)} was real money. `}
         ${MORTALITY[vitality.mortality]}
       </p>
     <//>`;

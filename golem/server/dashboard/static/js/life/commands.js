@@ -99,7 +99,7 @@ const TopUp = ({ golem, orders, close }) => html`
   <${Asking} title="Top up ${golem.golem_id}" verb="Add credit" close=${close}
     act=${({ amount }) => orders.send("extend", { amount_usdc: Number(amount) })}>
     <${Field} label="Credit, in dollars" name="amount" type="number" min="0.01" step="0.01" initial="5" required
-      hint="Credit is a meter. Only what it spends on a language model, if it has one, is real money." />
+      hint="Credit is a meter. Only what it spends on a language model, or on gas, is real money." />
   <//>`;
 
 function Destroy({ golem, orders, close }) {
@@ -125,7 +125,7 @@ export function Commands({ golem, orders }) {
       <button onClick=${() => orders.give(pausing[0])}>${pausing[1]}</button>
       ${golem.credit_usdc !== null && html`<button onClick=${() => open({ Open: TopUp })}>Top up</button>`}
       <button onClick=${() => open({ Open: Destroy })}>Destroy</button>
-      <button class="danger" title="Sells everything and ends the lineage, at once and without asking"
+      <button class="danger" title="Closes everything and ends the lineage, at once and without asking"
         onClick=${() => orders.give("kill")}>
         Kill now
       </button>

@@ -19,10 +19,14 @@ const NEWS = [
   "grimoire.strategy_fragment",
   "owner.command",
   "owner.alert",
+  "tx.reverted",
+  "tx.replaced",
+  "tx.reorged",
 ];
+const DEALS = "performance.trade,performance.stake";
 const VIEWS = {
   News: { types: NEWS.join(), limit: 40 },
-  Trades: { types: "performance.trade,performance.stop_loss,permit.blocked", limit: 40 },
+  Trades: { types: `${DEALS},performance.stop_loss,permit.blocked,tx.confirmed`, limit: 40 },
   All: { detail: "mind", limit: 60 },
 };
 const TRADES_AMONG_NEWS = 3;
@@ -34,13 +38,14 @@ const TONES = {
   dream: "dream",
   grimoire: "fitness",
   owner: "golem",
+  tx: "credit",
 };
 
 const generation = (line) => Number(line.golem_id.split("-g").at(-1));
 const newestFirst = (one, other) => generation(other) - generation(one) || other.sequence - one.sequence;
 
 function Line({ line: { type, words, timestamp, golem_id: id, payload }, name }) {
-  const tone = type === "performance.trade" ? toneOf(payload.pnl) : TONES[type.split(".")[0]];
+  const tone = DEALS.includes(type) ? toneOf(payload.pnl) : TONES[type.split(".")[0]];
   const wrote = type === "death.completed" && payload.cause !== "provisioning_failed";
   return html`
     <li data-tone=${tone}>
@@ -54,7 +59,7 @@ export function Feed({ name }) {
   const told = useRoute("/logs", { golem_id: name, ...VIEWS[view] });
   const trades = useRoute(view === "News" && "/logs", {
     golem_id: name,
-    types: "performance.trade",
+    types: DEALS,
     limit: TRADES_AMONG_NEWS,
   });
   const aside = html`<${Choices} label="What to tell" among=${Object.keys(VIEWS)} chosen=${view} choose=${choose} />`;

@@ -1,7 +1,7 @@
 // The newest candles, with each trade on them and why it was made, and what the Golem holds.
 import { CandlestickSeries, createSeriesMarkers } from "../../vendor/lightweight-charts.min.js";
 import { link } from "../address.js";
-import { dollars, duration, figure, seconds, share, when } from "../format.js";
+import { dollars, duration, figure, seconds, share, when, whole } from "../format.js";
 import { useRoute } from "../loading.js";
 import { Card, Empty, Figure, Loaded, Meter, Profit } from "../parts/basics.js";
 import { colour } from "../theme.js";
@@ -30,26 +30,33 @@ function build(chart) {
     buy: { position: "belowBar", shape: "arrowUp", color: colour("golem") },
     sell: { position: "aboveBar", shape: "arrowDown", color: colour("credit") },
   };
-  const stopLook = { color: colour("warn"), lineWidth: 1, title: "Stop" };
-  let stopLine;
+  let levels = [];
   return (data) => {
     const { time, open, high, low, close } = data.candles;
     series.setData(
       time.map((ms, at) => ({ time: seconds(ms), open: open[at], high: high[at], low: low[at], close: close[at] })),
     );
     marks.setMarkers(data.fills.map((fill) => ({ ...looks[fill.side], time: seconds(time[barOf(data, fill)]) })));
-    if (stopLine) series.removePriceLine(stopLine);
-    stopLine = data.stop && series.createPriceLine({ ...stopLook, price: data.stop });
+    for (const level of levels) series.removePriceLine(level);
+    levels = data.levels.map(([title, price, tone]) =>
+      series.createPriceLine({ title, price, color: colour(tone), lineWidth: 1 }),
+    );
   };
 }
 
-function Candles({ data, stop, name }) {
+const levelsOf = ({ stop_price: stop, range }) => [
+  ...(stop ? [["Stop", stop, "warn"]] : []),
+  ...(range ? [range.low, range.high].map((bound) => ["Range", bound, "golem"]) : []),
+];
+
+function Candles({ data, positions, name }) {
+  const levels = positions.flatMap(levelsOf);
   const last = data.candles.time.length - 1;
   const newest = (scale) =>
     scale.setVisibleLogicalRange({ from: Math.max(0, last - (scale.width() || 700) / CANDLE_PX), to: last });
   const { canvas, pointedS, reset } = useChart(
     build,
-    useMemo(() => ({ ...data, stop }), [data, stop]),
+    useMemo(() => ({ ...data, levels }), [data, levels.join()]),
     newest,
   );
   const at = data.candles.time.findIndex((time) => seconds(time) === pointedS);
@@ -83,11 +90,37 @@ export function Market({ golem }) {
     <${Card} title=${title} aside=${aside}>
       <${Loaded} from=${chart}>${(data) =>
         data.candles.time.length
-          ? html`<${Candles} data=${data} stop=${golem.positions[0]?.stop_price} name=${golem.name} />`
+          ? html`<${Candles} data=${data} positions=${golem.positions} name=${golem.name} />`
           : html`<${Empty}>No candle has come yet.<//>`}
       <//>
     <//>`;
 }
+
+const Coins = ({ held }) => html`
+  <${Figure} label="${figure(held.size)} ${held.asset}"
+    note="since ${when(held.opened_at)}">${dollars(held.value_usdc)}<//>
+  <${Figure} label="Open profit"><${Profit} usd=${held.pnl_usdc} /><//>
+  <${Figure} label="Stop price">${held.stop_price ? figure(held.stop_price) : "None"}<//>`;
+
+const Lent = ({ held }) => html`
+  <${Figure} label="Lent" note=${html`<${Profit} usd=${held.pnl_usdc} /> since ${when(held.opened_at)}`}>
+    ${dollars(held.value_usdc)}
+  <//>`;
+
+const Pooled = ({ held: { range, ...held } }) => html`
+  <${Figure} label="In a range" note=${html`<${Profit} usd=${held.pnl_usdc} /> since ${when(held.opened_at)}`}>
+    ${dollars(held.value_usdc)}
+  <//>
+  <${Figure} label=${range.in_range ? "Price is inside" : html`<span class="warn">Price is outside</span>`}
+    note="${figure(held.size)} ${held.asset} and ${dollars(range.cash_usdc)}">
+    ${bound(range.low)}–${bound(range.high)}
+  <//>
+  <${Figure} label="Fees earned" note="impermanent loss ${range.impermanent_loss_pct.toFixed(2)}%">
+    ${dollars(range.fees_usdc)}
+  <//>`;
+
+const bound = (price) => (price >= 1000 ? whole(price) : figure(Number(price.toPrecision(4))));
+const HELD = { spot: Coins, lending: Lent, liquidity: Pooled };
 
 export function Holdings({ snapshot: { performance: money } }) {
   const invested = money.positions.reduce((sum, held) => sum + held.value_usdc, 0) / money.nav_usdc || 0;
@@ -102,13 +135,7 @@ export function Holdings({ snapshot: { performance: money } }) {
       <dl class="figures quarters">
         <${Figure} label="Cash"
           note=${!money.positions.length && "It holds nothing else"}>${dollars(money.cash_usdc)}<//>
-        ${money.positions.map(
-          (held) => html`
-          <${Figure} label="${figure(held.size)} ${held.asset}"
-            note="since ${when(held.opened_at)}">${dollars(held.value_usdc)}<//>
-          <${Figure} label="Open profit"><${Profit} usd=${held.pnl_usdc} /><//>
-          <${Figure} label="Stop price">${held.stop_price ? figure(held.stop_price) : "None"}<//>`,
-        )}
+        ${money.positions.map((held) => html`<${HELD[held.position_type]} held=${held} />`)}
       </dl>
       <div class="stack tight last">
         <${Meter} part=${invested} tone="golem" />

@@ -4,6 +4,7 @@ import { dollars, seconds, share, signedPercent, when } from "../format.js";
 import { useRoute } from "../loading.js";
 import { Card, Empty, Figure, Loaded, Profit, Return } from "../parts/basics.js";
 import { Choices } from "../parts/forms.js";
+import { isReal, onChain } from "../parts/labels.js";
 import { colour } from "../theme.js";
 import { html, useState } from "../view.js";
 import { useChart } from "./chart.js";
@@ -69,9 +70,9 @@ export function Money({ golem, snapshot: { performance: money } }) {
   const chart = useRoute("/chart", { golem_id: golem.golem_id, points: 400, since }, { restMs: 2000, keep: true });
   const lead = golem.net_return_pct - golem.buy_and_hold_pct;
   return html`
-    <${Card} kind="first">
+    <${Card} kind="first ${isReal(golem) ? "real" : ""}">
       <dl class="figures">
-        <${Figure} lead label="Capital, on paper"
+        <${Figure} lead label="Capital, ${isReal(golem) ? "in real money" : onChain(golem) ? "in play money" : "on paper"}"
           note="${dollars(money.fees_usdc)} paid in fees so far">${dollars(golem.nav_usdc)}<//>
         <${Figure} label="Return" note="net of costs"><${Return} pct=${golem.net_return_pct} /><//>
         <${Figure} label="Buy and hold"

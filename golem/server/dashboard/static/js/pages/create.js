@@ -36,7 +36,7 @@ function wishOf(values, template) {
 }
 
 function Parameter({ parameter: { name, type, default: usual, low, high } }) {
-  const isShare = name.endsWith("_pct");
+  const isShare = /_(pct|apy|utilization|per_protocol|apy_threshold)$/.test(name);
   const label = capital(spaced(name.replace(/_pct$/, "")));
   const common = { label, name: PARAMETER + name, hint: isShare ? "A share: 0.1 is 10%." : undefined };
   if (type === "bool")
@@ -109,9 +109,10 @@ function Founding({ offer: { templates, markets, example_prompts: examples } }) 
     const wish = wishOf(values, !prompted && template);
     propose({ wish, id: requestId(), plan: await call("POST", "/golems/preview", wish, DRAFTING_MS) });
   }
+  const replayOnly = !prompted && template.needs_replay;
   const places = [
     ["", "The usual: made-up prices"],
-    ...markets.map(({ id, title }) => [id, title]),
+    ...markets.filter(({ live }) => !(live && replayOnly)).map(({ id, title }) => [id, title]),
   ];
   return html`
     <${Form} submit=${(values) => run(() => preview(values))}>
@@ -123,7 +124,8 @@ function Founding({ offer: { templates, markets, example_prompts: examples } }) 
       <${Card} title="Its life">
         <div class="fields">
           <${Field} label="Name" name="name" autocapitalize="none" hint="Left empty, one is chosen." />
-          <${Field} label="Market" name="market" options=${places} hint="Every trade is on paper."
+          <${Field} label="Market" name="market" options=${places}
+            hint=${replayOnly ? "On paper, at made-up rates and fees." : "Every trade is on paper."}
             onChange=${(event) => setMarket(markets.find(({ id }) => id === event.target.value))} />
           <${Field} label="Capital" name="capital" type="number" min="1" step="any"
             placeholder=${prompted ? "" : template.capital_usd} hint="Paper dollars to trade with." />
@@ -131,13 +133,14 @@ function Founding({ offer: { templates, markets, example_prompts: examples } }) 
             hint="Dollars to live on. It dies when they run out." />
           <${Field} label="Learning" name="learning" options=${LEARNING} />
           ${
-            !market?.live &&
+            (!market?.live || replayOnly) &&
             html`
             <${Field} label="Pace" name="pace" type="number" min="0" step="any" placeholder=${market?.pace}
               hint="Candles a second. 0 is as fast as it can." />`
           }
         </div>
       <//>
+      <p class="soft small">A chain, and real money, are chosen at the terminal: <code>golem create --venue chain</code></p>
       <${Failure} error=${error} />
       <div><button class="primary">${busy ? "Working it out…" : "See the plan"}</button></div>
     <//>

@@ -2,7 +2,7 @@
 import { link } from "../address.js";
 import { capital, dollars, duration, figure, share } from "../format.js";
 import { Card, Empty, Figure, Meter, Notice, Return } from "../parts/basics.js";
-import { Labels, State } from "../parts/labels.js";
+import { Labels, State, isReal } from "../parts/labels.js";
 import { Paged } from "../parts/paged.js";
 import { mayCommand } from "../session.js";
 import { html } from "../view.js";
@@ -17,9 +17,12 @@ function Sparkline({ own, held }) {
     aria-hidden="true">${line(held, "hold")}${line(own, "golem")}</svg>`;
 }
 
+const STAKES = { lending: "a deposit", liquidity: "a range" };
+const heldText = (held) => STAKES[held.position_type] ?? `${figure(held.size)} ${held.asset}`;
+
 function Vitals({ golem }) {
   if (golem.cause_words) return html`<p class="soft small">${capital(golem.cause_words)}.</p>`;
-  const holding = golem.positions.map((held) => `${figure(held.size)} ${held.asset}`).join(", ") || "only cash";
+  const holding = golem.positions.map(heldText).join(", ") || "only cash";
   const hours = golem.mortality !== "immortal" && golem.projected_life_hours;
   if (golem.mortality === "off") return html`<p class="soft small">Holds ${holding}</p>`;
   return html`
@@ -36,7 +39,7 @@ function Tile({ golem }) {
   if (golem.lifecycle === "unreadable")
     return html`<${Card} title=${golem.name}><${Notice} tone="loss">${golem.trouble}<//><//>`;
   return html`
-    <a class="card stack ${golem.ended ? "ended" : ""}" href=${link("golem", golem.name)}>
+    <a class="card stack ${golem.ended ? "ended" : ""} ${isReal(golem) ? "real" : ""}" href=${link("golem", golem.name)}>
       <div>
         <div class="spread"><h2>${golem.name}</h2><${State} golem=${golem} /></div>
         <p class="soft small">${golem.strategy} on ${golem.asset} · generation ${golem.generation}</p>
@@ -69,7 +72,7 @@ export function Fleet() {
   const none = html`
     <${Card}>
       <${Empty} title="No Golem yet" action=${create}>
-        ${"A Golem trades your strategy on paper, inside your limits. "}
+        ${"A Golem trades your strategy inside your limits, and one made here trades on paper. "}
         It learns, spends its credit and dies, and leaves what it learned to a successor.
       <//>
     <//>`;

@@ -4,6 +4,7 @@ import { Feed } from "../life/feed.js";
 import { Holdings, Market } from "../life/market.js";
 import { Mind } from "../life/mind.js";
 import { Money } from "../life/money.js";
+import { Wallet } from "../life/wallet.js";
 import { useRoute } from "../loading.js";
 import { Loaded } from "../parts/basics.js";
 import { html } from "../view.js";
@@ -18,6 +19,7 @@ export function Live({ golem }) {
           <${Market} golem=${golem} />
           <div class="pair"><${Holdings} snapshot=${snapshot} />
             <${Mind} snapshot=${snapshot} name=${golem.name} /></div>
+          <${Wallet} snapshot=${snapshot} />
         </div>
         <div class="stack">
           <${Life} snapshot=${snapshot} />

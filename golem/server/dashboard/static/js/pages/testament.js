@@ -7,9 +7,15 @@ import { CAUSES } from "../words.js";
 
 const lesson = (each) =>
   `${each.content} (Evidence ${evidence(each.evidence)}: ${each.confirmed} for, ${each.contradicted} against.)`;
-const landmark = (each) =>
-  `${capital(each.which)}: bought at ${figure(each.entry_price)} on ${when(each.entry_time)}, sold at ` +
-  `${figure(each.exit_price)}, for ${dollars(each.pnl_usd)}.`;
+
+function landmark(each) {
+  const [opened, closed] = each.stake ? ["opened a range", "closed it"] : ["bought", "sold"];
+  const deal =
+    each.stake === "lending"
+      ? `lent from ${when(each.entry_time)} to ${when(each.exit_time)}`
+      : `${opened} at ${figure(each.entry_price)} on ${when(each.entry_time)}, ${closed} at ${figure(each.exit_price)}`;
+  return `${capital(each.which)}: ${deal}, for ${dollars(each.pnl_usd)}.`;
+}
 
 const sectionsOf = (will) => [
   ["What killed me", will.what_killed_me],
@@ -36,6 +42,7 @@ function settlementText(record) {
 
 function Will({ will }) {
   const [life, sections] = [will.lifetime, sectionsOf(will)];
+  const playGas = will.real_money ? 0 : will.gas_usd;
   const silent = sections.filter(([, lines]) => !lines.length).map(([title]) => title);
   return html`
     <article class="stack narrow" aria-label="Testament">
@@ -49,7 +56,7 @@ function Will({ will }) {
           <${Figure} label="Profit" note="after ${dollars(life.fees_usd)} of fees"><${Profit} usd=${life.pnl_usd} /><//>
           <${Figure} label="Round trips" note="${whole(life.wins)} with a gain">${whole(life.trades)}<//>
           <${Figure} label="Credit spent"
-            note="${dollars(life.real_cost_usd)} of it real">${dollars(life.credit_spent_usd)}<//>
+            note="${dollars(life.real_cost_usd - playGas)} of it real">${dollars(life.credit_spent_usd)}<//>
           <${Figure} label="Lived">${count(life.ticks, "tick")}<//>
         </dl>
       </header>
@@ -57,6 +64,7 @@ function Will({ will }) {
         <${Facts} rows=${[
           ["In short", will.review],
           ["Positions", settlementText(will.settlement)],
+          ["Gas", will.network !== "paper" && `${dollars(will.gas_usd)} on ${will.network}, not taken off the profit`],
           ["Verdict", will.anti_copying?.words],
         ]} />
         ${sections.map(([title, lines]) => lines.length > 0 && html`

@@ -7,6 +7,12 @@ import { html } from "../view.js";
 const FORCES = { stop: "A stop", limit: "A limit", steer: "Your steer", kill: "Your kill", settlement: "Settlement" };
 const STANDINGS = { acted: "Rule acted", "on trial": "On trial", advice: "Advice", disabled: "Disabled" };
 const TIERS = { T0: "Rules only", T1: "A small review", T2: "A fuller review", T3: "The fullest review" };
+const STAKES = {
+  supply: ["Lent", "golem"],
+  redeem: ["Took back", "clay"],
+  open_range: ["Opened", "golem"],
+  close_range: ["Closed", "clay"],
+};
 const ENDINGS_SHOWN = 5;
 
 function sizeText({ wanted_usd: wanted, after_rules_usd: ruled, allowed_usd: allowed }) {
@@ -35,6 +41,7 @@ const reasonsOf = (deal) => [
     deal.by === "signal" ? deal.signal : `${FORCES[deal.by]} (${deal.signal})`,
   ],
   ["Size", sizeText(deal)],
+  ["Moved", deal.stake?.low && `${dollars(deal.stake.usd)} and ${figure(deal.stake.coins)} ${deal.stake.asset}`],
   ["Limit", deal.limit],
   ...deal.rules.map(ruleRow),
   ["Mood", moodText(deal)],
@@ -58,25 +65,30 @@ const reasonsOf = (deal) => [
   ["Record", `${deal.order_id ?? deal.golem_id}, tick ${deal.tick}`],
 ];
 
+/** What was done, its tone, and its size. */
+function didOf({ stake, side, ...deal }) {
+  if (stake) return [...STAKES[side], stake.low ? `${figure(stake.low)} to ${figure(stake.high)}` : dollars(stake.usd)];
+  if (deal.fill_price !== null) {
+    const size = `${figure(deal.filled_size)} at ${figure(deal.fill_price)}`;
+    return side === "buy" ? ["Bought", "golem", size] : ["Sold", "clay", size];
+  }
+  const wish = deal.wanted_usd ? `A ${side in STAKES ? "stake" : "buy"} of ${dollars(deal.wanted_usd)}` : "";
+  return [capital(deal.outcome), "warn", wish];
+}
+
 function Deal({ deal }) {
-  const filled = deal.fill_price !== null;
-  const [verb, tone] = !filled
-    ? [capital(deal.outcome), "warn"]
-    : deal.side === "buy"
-      ? ["Bought", "golem"]
-      : ["Sold", "clay"];
-  const wish = deal.wanted_usd ? `A buy of ${dollars(deal.wanted_usd)}` : "";
+  const [verb, tone, size] = didOf(deal);
+  const result = deal.endings.length > 0 ? deal.endings.reduce((sum, end) => sum + end.pnl_usd, 0) : deal.stake?.pnl;
   const hindrance = deal.rules.find((rule) => rule.standing === "acted")?.sentence ?? deal.limit;
   return html`
     <details class="deal">
       <summary>
         <time class="soft">${when(deal.time)}</time>
         <span><${Badge} tone=${tone}>${verb}<//></span>
-        <span class="size figure">${filled ? `${figure(deal.filled_size)} at ${figure(deal.fill_price)}` : wish}</span>
+        <span class="size figure">${size}</span>
         <span class="reason">${capital(deal.signal ?? "")} ${hindrance && html`
           <span class="soft">· ${hindrance}</span>`}</span>
-        <b class="result">${deal.endings.length > 0 && html`
-          <${Profit} usd=${deal.endings.reduce((sum, end) => sum + end.pnl_usd, 0)} />`}</b>
+        <b class="result">${result != null && html`<${Profit} usd=${result} />`}</b>
       </summary>
       <${Facts} rows=${reasonsOf(deal)} />
     </details>`;

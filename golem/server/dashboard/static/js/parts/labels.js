@@ -12,7 +12,15 @@ function timing({ replay, progress, ended }) {
 export const State = ({ golem }) => html`
   <${Lifecycle} stage=${golem.worker_running || golem.lifecycle === "dead" ? golem.lifecycle : "unattended"} />`;
 
+export const isReal = ({ mode }) => mode === "live";
+export const onChain = ({ mode }) => ["live", "testnet", "devnet"].includes(mode);
+
+function Money({ golem }) {
+  if (isReal(golem)) return html`<span class="badge real">REAL MONEY on ${golem.network}</span>`;
+  return html`<${Badge}>${onChain(golem) ? `Play money on ${golem.network}` : "Paper trading"}<//>`;
+}
+
 export const Labels = ({ golem }) => html`
-  <${Badge}>Paper trading<//>
+  <${Money} golem=${golem} />
   ${golem.made_up && html`<${Badge} tone="warn">Made-up prices<//>`}
   <${Badge}>${timing(golem)}<//>`;
