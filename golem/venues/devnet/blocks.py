@@ -6,7 +6,6 @@ from golem.venues.chain.node import Node
 
 BASE_FEE_WEI: Final = 10**7  # 0.01 gwei
 TIP_WEI: Final = 10**6
-STATES_KEPT: Final = 72  # calls and reorgs reach this many blocks back
 
 
 def hold_base_fee(node: Node) -> None:

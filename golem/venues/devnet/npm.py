@@ -53,10 +53,12 @@ def _borrow_node(folder: Path) -> Path:
         records = await solve(["conda-forge"], [CONDA_SPEC], virtual_packages=VirtualPackage.detect())
         await install(records, folder / "node", cache_dir=folder / "conda", show_progress=False)
 
-    failures = [kind for kind in vars(exceptions).values() if isinstance(kind, type) and issubclass(kind, Exception)]
+    # rattler's errors have no base of their own.
+    its_own = (kind for kind in vars(exceptions).values() if isinstance(kind, type) and issubclass(kind, Exception))
+    failures: tuple[type[Exception], ...] = (OSError, *its_own)
     try:
         asyncio.run(asyncio.wait_for(installing(), DOWNLOAD_TIMEOUT_S))
-    except (OSError, *failures) as failure:  # rattler's errors have no base of their own
+    except failures as failure:
         raise NotFetched(
             f"The devnet's packages come by npm, which is not on PATH, and conda-forge did not supply it "
             f"({type(failure).__name__}). Install Node.js, and try again."
