@@ -1,5 +1,6 @@
 """The account that sets the devnet's scene. It has no key: anvil lets it send unsigned."""
 
+import secrets
 import time
 from collections.abc import Sequence
 from typing import Any, Final
@@ -13,7 +14,7 @@ from golem.venues.devnet.blocks import BASE_FEE_WEI, TIP_WEI, restore_base_fee
 
 ADDRESS: Final = checksummed("0x" + "57a6e" * 8)
 WEALTH_WEI: Final = 10**36
-GAS: Final = 20_000_000
+GAS: Final = 15_000_000
 FEE_CAP_WEI: Final = 10**18  # above any spike that is staged, and first in its block
 PATIENCE_S: Final = 30
 POLL_S: Final = 0.001
@@ -43,7 +44,8 @@ class Stagehand:
         return checksummed(self.node.read(call(to, signature, *arguments), ["address"])[0])
 
     def _transact(self, request: dict[str, str]) -> Any:
-        fees = {"gas": hex(GAS), "maxFeePerGas": hex(FEE_CAP_WEI), "maxPriorityFeePerGas": hex(TIP_WEI)}
+        gas = GAS + secrets.randbelow(GAS)  # or two processes' like transactions could share a hash, and count as one
+        fees = {"gas": hex(gas), "maxFeePerGas": hex(FEE_CAP_WEI), "maxPriorityFeePerGas": hex(TIP_WEI)}
         request, deadline = request | fees | {"from": ADDRESS}, time.monotonic() + PATIENCE_S
         with malformed_as_outage():
             while not (receipt := self._attempt(request, deadline)):
