@@ -80,10 +80,10 @@ class StagedDevnet:
     def stale_oracle(self, age_s):
         """Until the tide next refreshes it."""
         feed = self.contracts.eth_usd_feed
-        self._backdate(feed, self.node.read(call(feed, "latestRoundData()"), ROUND_DATA)[1], age_s)
+        self.backdate(feed, self.node.read(call(feed, "latestRoundData()"), ROUND_DATA)[1], age_s)
 
     def sequencer(self, up, for_s):
-        self._backdate(self.contracts.sequencer_feed, 0 if up else 1, for_s)
+        self.backdate(self.contracts.sequencer_feed, 0 if up else 1, for_s)
 
     def drain_aave(self):
         available = self.balance(self.contracts.usdc, self.deployment.a_usdc)
@@ -95,6 +95,6 @@ class StagedDevnet:
         self._hand.do(self.contracts.aave_pool, "repay(address,uint256,uint256,address)", *repaid)
         self._drained_micros = 0
 
-    def _backdate(self, feed, answer, age_s):
+    def backdate(self, feed, answer, age_s):
         then_s = self.time_s - age_s
         self._hand.do(feed, "updateRoundData(uint80,int256,uint256,uint256)", 1, answer, then_s, then_s)
