@@ -44,7 +44,9 @@ def spawn(
 ) -> psutil.Process:
     """`only` replaces the GOLEM_ variables that the process would inherit."""
     inherited = {name: value for name, value in os.environ.items() if only is None or not name.startswith("GOLEM_")}
-    inherited.pop("GOLEM_OWNER_PASSWORD", None)  # the owner's key is for the command that they typed
+    # The owner's key is for the command that they typed. Only a worker signs, and golem up starts it.
+    for secret in ("OWNER_PASSWORD", *(() if name in ("worker", "up") else ("KEY_PASSWORD", "RPC_URL"))):
+        inherited.pop(f"GOLEM_{secret}", None)
     log = log_path(settings, name)
     if log.exists() and log.stat().st_size > LOG_BYTES:
         log.replace(log.with_suffix(".log.1"))

@@ -1,5 +1,6 @@
 """One JSON-RPC node, asked once for each thing. Its URL often holds an API key, so no error repeats it."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -22,6 +23,7 @@ USUAL_RESPITE_S: Final = 1.0  # after a 429 that names no wait
 LONGEST_RESPITE_S: Final = 60.0
 _MESSAGE_CHARS: Final = 200
 _SECRET_CHARS: Final = 8  # a part of the URL that is this long may be a key
+_LOG_THE_URL: Final = ("web3.providers.HTTPProvider", "urllib3.connectionpool", "urllib3.connection")
 _RATE_LIMIT_CODES: Final = (429, -32005, -32016)
 
 
@@ -39,7 +41,8 @@ class Node:
     def __init__(self, url: str, timeout_s: float = TIMEOUT_S, clock: Callable[[], float] = time.monotonic) -> None:
         options = {"timeout": timeout_s, "allow_redirects": False}
         self._provider = HTTPProvider(url, options, requests.Session(), exception_retry_configuration=None)
-        self._provider.logger.disabled = True  # it would log the URL
+        for name in _LOG_THE_URL:
+            logging.getLogger(name).disabled = True
         parts = urlsplit(url)
         pieces = [*parts.path.split("/"), *(value for _, value in parse_qsl(parts.query)), parts.password or ""]
         self._secrets = [piece for piece in pieces if len(piece) >= _SECRET_CHARS]

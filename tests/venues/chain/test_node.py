@@ -104,7 +104,6 @@ def test_a_failure_is_an_outage_after_one_request_and_the_urls_key_is_in_no_erro
     assert len(rpc.calls) == 1 or reply == "silence"
 
 
-@pytest.mark.xfail(strict=True, reason="urllib3 logs each request's path")
 def test_the_urls_key_is_not_in_the_http_librarys_log(rpc, caplog):
     caplog.set_level(logging.DEBUG)
     Node(f"{rpc.url}/v2/{KEY}").ask("eth_chainId")

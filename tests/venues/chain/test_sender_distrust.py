@@ -150,7 +150,7 @@ def test_an_absurd_tip_and_gas_estimate_cost_no_more_than_the_limit(rig):
     rig.rpc.lie("eth_maxPriorityFeePerGas", lambda _: hex(10**6 * GWEI))
     rig.rpc.lie("eth_estimateGas", lambda _: hex(10**12))
     (attempt,) = rig.send("a").attempts
-    assert (attempt.gas, attempt.fees.tip_wei, rig.runs("a")) == (3_000_000, 2 * GWEI, 1)
+    assert (attempt.gas, attempt.fees.tip_wei, rig.runs("a")) == (3_000_000, GWEI // 100, 1)  # the base fee
     assert rig.paid_wei < 50_000 * 2.1 * GWEI
 
 

@@ -9,6 +9,7 @@ MOST_GAS: Final = 3_000_000
 MOST_COST_WEI: Final = 5 * 10**16  # an attempt's gas limit times its fee cap
 # The chain sets the base fee, whatever a node says of it. The tip is all that a false quote can make a key pay.
 MOST_FIRST_TIP_WEI: Final = 2 * GWEI
+USUAL_TIP_WEI: Final = GWEI // 1_000  # a larger one is held to the base fee: some nodes quote 1 gwei whatever gas costs
 TRANSFER_GAS: Final = 21_000
 CANCEL_GAS: Final = 50_000  # an account with EIP-7702 code runs it on a transfer to itself
 SPARE_GAS: Final = 60_000  # Aave accrues interest once a block, which an estimate in that same block does not see
@@ -20,7 +21,7 @@ def with_headroom(gas: int) -> int:
 
 def first_fees(base_wei: int, quoted_tip_wei: int, gas: int) -> Fees | None:
     """Enough for the base fee to double. None if even the present one is past the limit."""
-    tip_wei = min(max(quoted_tip_wei, 1), MOST_FIRST_TIP_WEI)
+    tip_wei = min(max(quoted_tip_wei, 1), max(base_wei, USUAL_TIP_WEI), MOST_FIRST_TIP_WEI)
     max_wei = min(2 * base_wei + tip_wei, MOST_COST_WEI // gas)
     return Fees(max_wei, tip_wei) if max_wei >= base_wei + tip_wei else None
 
