@@ -51,6 +51,7 @@ def detached(tmp_path_factory, devnet_cache):
         words = ("devnet", "--detach", "--json", "--data", candle_file(home))
         out, _ = home.start(GOLEM, *words, stdout=subprocess.PIPE, stderr=subprocess.PIPE).communicate(None, PATIENCE_S)
         yield home, json.loads(out)
+        devnet.stop(home.settings)
 
 
 def test_a_detached_devnet_stands_at_the_files_first_price_with_a_funded_owner(detached):
@@ -112,6 +113,7 @@ def test_stopping_ends_only_this_homes_and_names_the_living_who_were_on_it(detac
     assert home.golem("devnet", "--stop").out == "No devnet was running.\n"
 
 
+@pytest.mark.slow
 def test_a_killed_devnet_is_not_taken_for_running_and_ctrl_c_ends_the_next_in_the_foreground(home):
     killed = devnet.start(home.settings)
     anvil = anvil_of(killed.pid)
@@ -142,6 +144,7 @@ def test_starts_that_race_agree_on_one_devnet_whose_host_ends_when_anvil_does(ho
     assert ("anvil ended" in home.log("devnet"), devnet.running(home.settings)) == (True, None)
 
 
+@pytest.mark.slow
 def test_a_host_that_cannot_start_is_reported_with_its_cause(home, monkeypatch):
     (home.folder / "anvil").write_text("#!/bin/sh\necho 'unknown hardfork' >&2\n")
     (home.folder / "anvil").chmod(0o755)
