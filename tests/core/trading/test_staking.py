@@ -116,6 +116,13 @@ def test_a_refused_withdrawal_stands_until_it_goes_through(tmp_path):
     assert [message[:12] for message in alerts(world, "stuck_exit")] == ["A withdrawal", "What could n"]
 
 
+def test_a_crumb_left_lent_on_paper_stays_in_the_books_as_it_does_in_the_wallet(tmp_path):
+    book = at_tick(world_of(tmp_path, {1: "Supply(usd=100)", 3: "Withdraw(fraction=0.99999)"}), 6)
+
+    assert book.mismatch is None
+    assert 0 < book.stakes[LENT].value_micros(0) < 10_000
+
+
 def test_coins_bought_for_a_range_that_is_refused_have_a_stop(tmp_path):
     book = at_tick(world_of(tmp_path, {1: "OpenRange()"}, [Side.OPEN_RANGE]), 3)
 
