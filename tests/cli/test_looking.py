@@ -34,7 +34,8 @@ def test_list_shows_each_lineage_by_its_newest_golem(home):
         ("young-g0", "active", 1),
     ]
     _, old, young = (line.split() for line in home.golem("list").out.splitlines())
-    assert (old[:3], old[-1], young[:3], young[-1]) == (["old", "g2", "dead"], "cash", ["young", "g0", "active"], "SYN")
+    assert (old[:3], old[-2:]) == (["old", "g2", "dead"], ["cash", "paper"])
+    assert (young[:3], young[-2:]) == (["young", "g0", "active"], ["SYN", "paper"])
 
 
 def test_an_empty_home_says_how_to_begin(tmp_path):

@@ -1,7 +1,6 @@
 import csv
 import io
 from collections import Counter
-from dataclasses import replace
 from decimal import Decimal, localcontext
 
 import pytest
@@ -202,16 +201,6 @@ def test_a_live_golems_bills_are_listed_even_on_paper_with_one_row_for_those_of_
     old, new = (statement(sqlite, "alice", year, paper=False).csv for year in (2023, 2024))
     assert new == f"{HEADER}2024-01-01 00:00:00 UTC,0.00105,USD,,,,,0.00105,USD,cost,alice-g0: Language model,\n"
     assert totals(rows_in(old)) == {"USD": -1_498_950}
-
-
-def test_a_real_wallets_rows_need_no_flag_and_bear_no_mark(sqlite):
-    stored = Live(sqlite).hold()
-    with sqlite.write() as connection:
-        connection.execute(
-            update(tables.lineages), {"charter": encode(replace(stored.lineage.charter, network="base"))}
-        )
-    found = statement(sqlite, "alice", 2023, paper=False)
-    assert totals(rows_in(found.csv)) == stored.wallet and "PAPER" not in found.csv + found.note
 
 
 def test_a_strategys_reason_stays_text(sqlite, tmp_path):

@@ -76,7 +76,7 @@ def money_rows(snapshot: Snapshot) -> Rows:
     if gas := snapshot.economic.gas:
         left = "" if gas.tank_eth is None else f"; {figure(gas.tank_eth)} ETH in the tank"
         left += "" if gas.tank_usdc is None else f" ({dollars(gas.tank_usdc)})"
-        rows.append(("Gas", f"{dollars(gas.spent_usdc)} spent{left}"))
+        rows.append(("Gas", f"{dollars(gas.spent_usdc)} spent, not taken off the capital{left}"))
     return rows
 
 
@@ -95,7 +95,7 @@ def life_rows(snapshot: Snapshot) -> Rows:
     spent = spent_text(
         credit.spent_usdc, credit.real_cost_usdc, gas.spent_usdc if gas else 0, bool(gas and gas.real_money)
     )
-    lasts = f" left, about {duration_text(hours * HOUR_S)}" if hours else " left"
+    lasts = f" left, about {duration_text(hours * HOUR_S)}{' before gas' * bool(gas)}" if hours else " left"
     age = duration_text(vitality.age_seconds)
     return [
         (

@@ -23,6 +23,13 @@ def hashes_of(database: Database, name: str) -> dict[str, str]:
     return {tx.id: tx.landing.receipt.tx_hash for tx in SqlTransactions(database).every(name) if tx.landing}
 
 
+def tank_first(entries: Sequence[Entry]) -> list[Entry]:
+    """The tank is first looked at when gas has already been paid from it, and Koinly objects to a negative balance."""
+    filled = next((entry for entry in entries if entry.kind == GAS_FUNDING), None)
+    rest = [entry for entry in entries if entry is not filled]
+    return [replace(filled, time_s=entries[0].time_s), *rest] if filled else rest
+
+
 class OnChain:
     def __init__(self, charter: Charter, entries: Sequence[Entry], hashes: dict[str, str]) -> None:
         """`entries` are those that stand. A reorg gives gas back, so each transaction's is netted."""

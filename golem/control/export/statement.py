@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from golem.control.export.koinly import csv_of
 from golem.control.export.movements import Movement, billed_micros, model_cost, movements_of
-from golem.control.export.on_chain import GAS_KINDS, OnChain, hashes_of
+from golem.control.export.on_chain import GAS_KINDS, OnChain, hashes_of, tank_first
 from golem.control.export.stakes import Stakes, stake_in
 from golem.control.inspection import locate
 from golem.control.reorgs import standing
@@ -78,7 +78,7 @@ def _items(connection: Connection, lineage: Lineage, hashes: dict[str, str]) -> 
     is_replay = lineage.charter.market.is_replay
     entries, stakes = standing(records.entries(connection, name)), Stakes()
     chain = OnChain(lineage.charter, entries, hashes) if terms else None
-    for entry in entries:
+    for entry in tank_first(entries):
         golem_id, why = golem_of[entry.seq], f" for {entry.order_id}" if entry.kind == GAS else ""
         for movement in _movements(entry, stakes, chain):
             yield _Item(golem_id, replace(movement, words=movement.words + reasons.get(entry.order_id, why)), is_paper)

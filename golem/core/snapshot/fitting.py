@@ -8,7 +8,7 @@ from golem.core.snapshot.components import Snapshot
 from golem.core.visibility import Visibility, project
 
 SNAPSHOT_BYTES: Final = 49_000  # leaves room for an envelope under 50 KB
-_CUTS: Final = ((20, 1_000), (10, 300), (5, 200), (5, 80))  # items in a list, and bytes in a text
+_CUTS: Final = ((20, 1_000), (10, 300), (5, 200), (5, 80), (3, 80))  # items in a list, and bytes in a text
 
 
 def fitted(snapshot: Snapshot) -> Snapshot:

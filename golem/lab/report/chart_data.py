@@ -48,7 +48,8 @@ def _extremes(lines: Sequence[Sequence[float]], stretch: int) -> list[int]:
 
 def chart_data(history: History, curves: Curves) -> dict[str, object]:
     trades = history.trades[-TRADES:]
-    fills = [(entry.fill, entry.kind) for entry in history.entries if entry.fill][-2 * TRADES :]
+    standing = (entry for entry in history.entries if entry.seq not in history.undone)
+    fills = [(entry.fill, entry.kind) for entry in standing if entry.fill][-2 * TRADES :]
     deaths = [(state.identity.golem_id, state.death) for state in history.states if state.death][-DEATHS:]
     return {
         "capital": to_usd(history.charter.capital_micros),

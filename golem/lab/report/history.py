@@ -31,13 +31,14 @@ class History:
     result: Result
     states: Sequence[GolemState]
     events: Sequence[Sequence[Envelope]]  # for each generation, those of EVENT_TYPES
-    entries: Sequence[Entry]  # without those that a reorg undid
+    entries: Sequence[Entry]
     trades: Sequence[Trade]
     candles: Sequence[Candle]  # all of a replay's, read or not; of a live market, those that it saw
     rules: Sequence[RuleLife] | None = None  # None if learning was off
     yields: ChainHistory | None = None  # the pool, rates and gas that go with a replay's candles
     ranges: Mapping[str | None, Range] = field(default_factory=dict)  # by order id
     marks: Sequence[Mark] | None = None  # a backtest's own, where it had stakes: the ledger only approximates them
+    undone: frozenset[int] = frozenset()  # the numbers of the entries that a reorg took back
 
     @property
     def end_s(self) -> int:

@@ -33,6 +33,7 @@ def page_of(history: History) -> str:
         signals=sections.signals(history),
         trade_figures=sections.trade_figures(history),
         settings=sections.settings(history),
+        fills="Fills are the chain's own" if history.charter.chain else "Fills are simulated",
         style=_asset("uplot/uPlot.min.css") + _asset("page.css"),
         # With no < in it, no text in the data can end its element or open a comment.
         data=json.dumps(chart_data(history, curves), separators=(",", ":")).replace("<", "\\u003c"),

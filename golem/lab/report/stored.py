@@ -38,7 +38,8 @@ def stored_history(database: Database, name: str) -> History:
     else:
         candles = seen or _fetch_again(charter, states[-1].estate.now_s)
     yields = lineages.pinned_history(database, charter.market.history)
-    return History(charter, result, states, events, standing(entries), trades, candles, rules, yields, ranges)
+    undone = frozenset(entry.seq for entry in entries) - {entry.seq for entry in standing(entries)}
+    return History(charter, result, states, events, entries, trades, candles, rules, yields, ranges, undone=undone)
 
 
 def rules_in(connection: Connection, name: str) -> list[RuleLife] | None:

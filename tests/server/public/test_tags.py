@@ -59,7 +59,7 @@ class Bare:
     [(float, ["Grown.new"]), (Public[float] | None, ["Grown.new"]), (Public[list[Bare]], ["Bare.cash"])],
 )
 def test_a_new_untagged_field_fails_the_walk_and_is_hidden_meanwhile(hint, caught):
-    grown = make_dataclass("Grown", [("new", hint)], bases=(Performance,), frozen=True)
+    grown = make_dataclass("Grown", [("new", hint)], bases=(Performance,), frozen=True, kw_only=True)
     assert untagged(Owner[Page[grown]]) == caught
     assert not any("new" in path for path in paths_in(project(filled(grown), Visibility.PUBLIC, Privacy())))
 

@@ -31,7 +31,7 @@ function Ring({ radius, part, tone }) {
     </g>`;
 }
 
-function TimeLeft({ snapshot: { vitality, death, lifecycle } }) {
+function TimeLeft({ snapshot: { vitality, death, lifecycle, economic } }) {
   if (lifecycle === "provisioning") return html`<p class="time-left"><b>Not born yet</b></p>`;
   const hours = vitality.projected_life_hours;
   const [lead, rest] = death.cause
@@ -41,7 +41,7 @@ function TimeLeft({ snapshot: { vitality, death, lifecycle } }) {
       ]
     : vitality.mortality === "immortal" || hours === null
       ? ["No end in sight", ""]
-      : [duration(3600 * hours), "left, at this rate of spending"];
+      : [duration(3600 * hours), economic.gas ? "left, before any more gas" : "left, at this rate of spending"];
   return html`<p class="time-left"><b>${lead}</b> <span class="soft">${rest}</span></p>`;
 }
 

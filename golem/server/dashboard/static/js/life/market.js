@@ -102,13 +102,15 @@ const Coins = ({ held }) => html`
   <${Figure} label="Open profit"><${Profit} usd=${held.pnl_usdc} /><//>
   <${Figure} label="Stop price">${held.stop_price ? figure(held.stop_price) : "None"}<//>`;
 
+const gained = (held) => html`<${Profit} usd=${held.pnl_usdc} /> since ${held.opened_at.slice(0, 10)}`;
+
 const Lent = ({ held }) => html`
-  <${Figure} label="Lent" note=${html`<${Profit} usd=${held.pnl_usdc} /> since ${when(held.opened_at)}`}>
+  <${Figure} label="Lent" note=${gained(held)}>
     ${dollars(held.value_usdc)}
   <//>`;
 
 const Pooled = ({ held: { range, ...held } }) => html`
-  <${Figure} label="In a range" note=${html`<${Profit} usd=${held.pnl_usdc} /> since ${when(held.opened_at)}`}>
+  <${Figure} label="In a range" note=${gained(held)}>
     ${dollars(held.value_usdc)}
   <//>
   <${Figure} label=${range.in_range ? "Price is inside" : html`<span class="warn">Price is outside</span>`}

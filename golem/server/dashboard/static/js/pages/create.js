@@ -37,7 +37,7 @@ function wishOf(values, template) {
 
 function Parameter({ parameter: { name, type, default: usual, low, high } }) {
   const isShare = /_(pct|apy|utilization|per_protocol|apy_threshold)$/.test(name);
-  const label = capital(spaced(name.replace(/_pct$/, "")));
+  const label = capital(spaced(name.replace(/_pct$/, "")).replace(/\b(il|apy|lp)\b/g, (short) => short.toUpperCase()));
   const common = { label, name: PARAMETER + name, hint: isShare ? "A share: 0.1 is 10%." : undefined };
   if (type === "bool")
     return html`<${Field} ...${common} options=${[
