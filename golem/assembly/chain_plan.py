@@ -24,6 +24,8 @@ _ONLY_ON_PAPER: Final = ("fee_bps", "slippage_bps", "lot_step", "fee_asset", "po
 def plan_chain(manifest: Manifest, chains: Chains | None) -> tuple[Manifest, ChainTerms | None]:
     """The manifest comes back with the market that its network implies."""
     given = manifest.model_fields_set
+    if "://" in manifest.network:  # it is not repeated, since it may hold an API key
+        raise BadInput("network takes a name, like base, or a TOML file. A node's address goes in GOLEM_RPC_URL.")
     if manifest.venue == "paper":
         if manifest.network != "paper":
             raise BadInput(

@@ -6,6 +6,8 @@ from typing import Any, Final
 
 from golem.assembly.chain_access import Access, Reach
 from golem.assembly.chain_markets import ChainMarket, RehearsedMarket
+from golem.assembly.rehearsed_venue import RehearsedVenue
+from golem.core.chain.gone import ChainGone
 from golem.core.chain.terms import Network
 from golem.core.charter import Charter
 from golem.core.errors import BadInput, VenueUnavailable
@@ -39,7 +41,7 @@ class Link(Node):
         try:
             return self._reach(self._network)
         except BadInput as lack:
-            raise VenueUnavailable(str(lack).rstrip(".")) from None
+            raise (ChainGone if self._network.genesis else VenueUnavailable)(str(lack).rstrip(".")) from None
 
     def ask(self, method: str, *params: object) -> Any:
         if self._found is None:
@@ -79,10 +81,15 @@ def find_node(access: Access, network: Network) -> Node:
     raise failure or BadInput(f"Set GOLEM_RPC_URL to the address of a node of {network.name}.")
 
 
-def open_desk(database: Database, charter: Charter, link: Link) -> Desk:
+def open_desk(database: Database, charter: Charter, link: Link, filed_under: str | None = None) -> Desk:
+    """Its transactions are the lineage's, unless they are filed under another name."""
     assert charter.chain is not None
-    account, store = stored_account(database, charter.name), SqlTransactions(database)
-    sender = Sender(link, store, charter.chain.network, account.address, partial(link.unlock, account), charter.name)
+    account, store, filed = (
+        stored_account(database, charter.name),
+        SqlTransactions(database),
+        filed_under or charter.name,
+    )
+    sender = Sender(link, store, charter.chain.network, account.address, partial(link.unlock, account), filed)
     return Desk(
         link,
         charter.chain,
@@ -91,7 +98,7 @@ def open_desk(database: Database, charter: Charter, link: Link) -> Desk:
         sender,
         Errands(sender, link),
         grant=lambda: stored_account(database, charter.name).grant,
-        history=partial(store.every, charter.name),
+        history=partial(store.every, filed),
     )
 
 
@@ -111,11 +118,12 @@ def chain_ports(life: Life, prices: Prices, database: Database, reach: Reach) ->
     desk = open_desk(database, charter, link)
     lookout = Lookout(desk, partial(link.unlock, stored_account(database, charter.name)))
     market: ChainMarket
+    venue = RehearsedVenue if charter.chain.network.genesis else ChainVenue
     if charter.chain.network.genesis:
         market = prices = RehearsedMarket(life.ports.market, lookout, prices, partial(_tide, link), charter)
     else:
         market = ChainMarket(life.ports.market, lookout)
-    return replace(life.ports, market=market, venue=ChainVenue(desk, prices), yields=lookout, chain=lookout)
+    return replace(life.ports, market=market, venue=venue(desk, prices), yields=lookout, chain=lookout)
 
 
 def _tide(link: Link) -> Tide:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
@@ -10,10 +11,14 @@ import typer
 from golem.cli import output
 from golem.cli.screens.status import holdings
 from golem.control import commands, inspection
+from golem.control.chain import setups
+from golem.control.chain.access import is_gone
 from golem.control.commands import Receipt
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
-from golem.core.death.record import IN_WORDS, Leftover
+from golem.core.chain.following import REVOKED
+from golem.core.chain.terms import ChainTerms, Custody
+from golem.core.death.record import IN_WORDS, Death, Leftover
 from golem.core.errors import BadInput
 from golem.core.money import dollars
 from golem.core.payloads import CommandKind
@@ -23,7 +28,8 @@ ANSWER_WAIT_S: Final = 15
 DEATH_WAIT_S: Final = 60
 NOT_DONE_YET: Final = 3
 CHAIN_DEATH_WAIT_S: Final = 10 * 60  # each of its last transactions waits for its confirmations
-_RECOVERY_NEWS: Final = ("owner.alert", "performance.trade", "performance.stake", "tx.confirmed", "tx.reverted")
+TELL_EVERY_S: Final = 0.5
+_MONEY_NEWS: Final = ("owner.alert", "performance.trade", "performance.stake", "tx.confirmed", "tx.reverted")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +47,10 @@ class Ending:
 def give(name: str, kind: str, argument: str, as_json: bool) -> None:
     settings = load_settings()
     database = open_database(settings)
+    if kind == CommandKind.DEPOSIT and (lineage := inspection.status(database, name).lineage).charter.chain:
+        from golem.cli.depositing import check_deposit  # web3 is slow to import
+
+        check_deposit(settings, database, lineage, argument)
     report_answer(settings, database, commands.post(database, name, CommandKind(kind), argument), as_json)
 
 
@@ -65,9 +75,16 @@ def end(name: str | None, kind: str, reason: str, as_json: bool) -> None:
     database = open_database(settings)
     names = inspection.living_names(database) if name is None else [name]
     posted = [commands.post(database, each, CommandKind(kind), reason) for each in names]
-    on_chain = any(found.charter.chain for each in posted if (found := inspection.find(database, each.name)))
+    on_chain = [each.name for each in posted if inspection.status(database, each.name).lineage.charter.chain]
     deadline = time.monotonic() + (CHAIN_DEATH_WAIT_S if on_chain else DEATH_WAIT_S)
-    endings = [_await_death(database, receipt, deadline) for receipt in commands.announce(settings, database, posted)]
+    tellers = {each: _teller(database, each) for each in on_chain}
+    endings = []
+    for receipt in commands.announce(settings, database, posted):
+        if (tell := tellers.get(receipt.name)) and not receipt.obstacle:
+            while not commands.has_ended(database, receipt.name, TELL_EVERY_S) and time.monotonic() < deadline:
+                tell()
+            tell()
+        endings.append(_await_death(settings, database, receipt, deadline))
     _report_endings(endings, as_json, as_list=name is None)
 
 
@@ -76,20 +93,45 @@ def recover(name: str, as_json: bool) -> None:
 
     settings = load_settings()
     database = open_database(settings)
+    if (set_up := setups.unfinished(database, name)) and (set_up.is_open or not inspection.find(database, name)):
+        _refund(settings, database, set_up, as_json)
+        return
     lineage = inspection.status(database, name).lineage
-    if terms := lineage.charter.chain:
-        from golem.control.chain.outfitting import check_can_sign
+    if (terms := lineage.charter.chain) and not is_gone(settings, terms.network):
+        from golem.control.chain.readiness import answering_node, signing_access
 
-        check_can_sign(settings, database, lineage.name, terms)
-    news = inspection.EventReader(database, lineage.name, _RECOVERY_NEWS)
+        answering_node(signing_access(settings, database, lineage.name, terms.network), terms.network)
+    recovery.recover(settings, database, lineage.name, _teller(database, lineage.name))
+    ending = _await_death(settings, database, Receipt(lineage.name, lineage.newest_id, ""), 0)
+    _report_endings([ending], as_json, as_list=False)
+
+
+def _refund(settings: Settings, database: Database, set_up: setups.SetUp, as_json: bool) -> None:
+    from golem.control.chain.refunding import refund
+
+    sent, custody = refund(settings, database, set_up), set_up.terms.custody
+    said = {
+        Custody.EMBEDDED: f"Its wallet's {dollars(sent.cash_usdc)} and its spare gas are with {sent.owner}.",
+        Custody.DELEGATION: f"Its spare gas is with {sent.owner}. golem revoke {sent.name} ends any delegation to it.",
+        Custody.LOCAL_KEY: "Nothing had left your account.",
+    }
+    message = f"{sent.name} was never founded. {said[custody]}"
+    if as_json:
+        output.show_json(Ending(sent.name, "", "unfounded", None, True, sent.cash_usdc, [], message))
+    else:
+        output.say(message)
+
+
+def _teller(database: Database, name: str) -> Callable[[], None]:
+    """Each call prints what has become of its money since the last."""
+    news = inspection.EventReader(database, name, _MONEY_NEWS)
     news.read(newest=1)
 
     def tell() -> None:
         for _, envelope in news.read():
             output.note(envelope.event.words())
 
-    recovery.recover(settings, database, lineage.name, tell)
-    _report_endings([_await_death(database, Receipt(lineage.name, lineage.newest_id, ""), 0)], as_json, as_list=False)
+    return tell
 
 
 def _report_endings(endings: list[Ending], as_json: bool, as_list: bool) -> None:
@@ -118,7 +160,7 @@ def confirm_destruction(name: str, typed: str | None, keep_positions: bool) -> N
         raise BadInput(f"That is not {name}. Nothing was done.")
 
 
-def _await_death(database: Database, receipt: Receipt, deadline: float) -> Ending:
+def _await_death(settings: Settings, database: Database, receipt: Receipt, deadline: float) -> Ending:
     commands.has_ended(database, receipt.name, 0 if receipt.obstacle else deadline - time.monotonic())
     status = inspection.status(database, receipt.name)
     snapshot, death = status.snapshot, status.golem.state.death
@@ -129,11 +171,17 @@ def _await_death(database: Database, receipt: Receipt, deadline: float) -> Endin
         message = (
             f"{golem_id} is dead{' and flat' if flat else ''}, with {dollars(cash)} in cash: {IN_WORDS[death.cause]}."
         )
-        if (terms := status.lineage.charter.chain) and not any(left.what == "wallet" for left in leftovers):
-            message += f" It is in {terms.owner}, on {terms.network.name}."
         for left in leftovers:
-            loud = "NOT CLOSED" if left.requires_manual_close else "Still held"
+            loud = (
+                "NOT RETURNED"
+                if left.what == "wallet"
+                else "NOT CLOSED"
+                if left.requires_manual_close
+                else "Still held"
+            )
             message += f"\n{loud}: {left.size} {left.asset} ({dollars(left.value_usd)}): {left.why}."
+        if terms := status.lineage.charter.chain:
+            message += _whereabouts(settings, receipt.name, terms, death)
     else:
         flat = not held and not snapshot.performance.open_orders
         obstacle = receipt.obstacle or " ".join(snapshot.performance.warnings) or "It has not finished yet."
@@ -144,3 +192,23 @@ def _await_death(database: Database, receipt: Receipt, deadline: float) -> Endin
         if receipt.obstacle and status.lineage.charter.chain:
             message += f" To do that now, run: golem recover {receipt.name}"
     return Ending(receipt.name, golem_id, snapshot.lifecycle, snapshot.death.cause, flat, cash, leftovers, message)
+
+
+def _whereabouts(settings: Settings, name: str, terms: ChainTerms, death: Death) -> str:
+    """Where an ended lineage's money is, and what is left for its owner to do."""
+    leftovers = death.settlement.leftovers
+    if is_gone(settings, terms.network):
+        return "\nIts devnet has stopped, and the play money went with it."
+    if any(left.what == "wallet" for left in leftovers):
+        return ""
+    where = f"\nYour money is in {terms.owner}, on {terms.network.name}."
+    if terms.custody is Custody.EMBEDDED or death.detail == REVOKED:
+        return where
+    if terms.custody is Custody.LOCAL_KEY:
+        return f"{where} To try again, run: golem recover {name}" if death.settlement.failed else where
+    if death.settlement.failed:
+        return (
+            f"{where} To try again, run golem recover {name}; first golem grant {name}, "
+            "if the delegation has lapsed, is used up or was revoked."
+        )
+    return f"{where} The delegation lapses by itself, and golem revoke {name} ends it now."

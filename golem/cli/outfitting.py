@@ -2,31 +2,41 @@
 
 import getpass
 import sys
+from functools import partial
 from pathlib import Path
 
 from golem.assembly.planning import Plan
 from golem.cli import output
 from golem.control import devnet
-from golem.control.chain.outfitting import Keystore, checked_access, outfitter_for
-from golem.control.plan_words import plan_facts
+from golem.control.chain.outfitting import Keystore, outfitter_for
+from golem.control.plan_words import plan_facts, set_up_facts
 from golem.control.settings import Settings
 from golem.core.chain.terms import ChainTerms
-from golem.core.errors import BadInput
+from golem.core.errors import BadInput, GolemError
 from golem.core.money import dollars, to_usd
 from golem.store.database import Database
+from golem.venues.chain.transactions.fees import in_eth
 
 
 def outfit(settings: Settings, database: Database, confirm: str | None, plan: Plan) -> None:
     charter, terms = plan.charter, plan.charter.chain
     assert terms is not None
-    checked_access(settings, terms)
-    outfitter = outfitter_for(settings, database, charter, keystore_for(settings, terms, plan.keystore), plan.gas_eth)
+    keystore = partial(keystore_for, settings, terms, plan.keystore)
+    outfitter = outfitter_for(settings, database, charter, keystore, plan.gas_eth)
     if terms.network.real_money:
-        output.note("\n".join(f"{label:10} {text}" for label, text in plan_facts(charter)))
+        rows = [*plan_facts(charter), *set_up_facts(charter, in_eth(outfitter.gas_wei), bool(outfitter.owners_key))]
+        output.console(stderr=True).print(output.facts(rows))
         stake = f"{dollars(to_usd(charter.capital_micros))} of REAL MONEY on {terms.network.name}"
         output.note(f"\nThis puts {stake} in the hands of a program, and all of it can be lost.")
         _confirm(f"{charter.name} on {terms.network.name}", confirm)
-    outfitter.outfit(output.note)
+    try:
+        outfitter.outfit(output.note)
+    except (GolemError, KeyboardInterrupt):
+        output.note(
+            f"The set-up of {charter.name} is not finished. The same command goes on from here, and pays nothing "
+            f"twice. golem recover {charter.name} sends back what has been paid."
+        )
+        raise
 
 
 def keystore_for(settings: Settings, terms: ChainTerms, path: Path | None) -> Keystore | None:
@@ -45,6 +55,10 @@ def keystore_for(settings: Settings, terms: ChainTerms, path: Path | None) -> Ke
 def _confirm(phrase: str, typed: str | None) -> None:
     if typed is None:
         print(f'Type "{phrase}" to go on: ', end="", file=sys.stderr, flush=True)
-        typed = sys.stdin.readline() if sys.stdin else ""
+        if not (typed := sys.stdin.readline() if sys.stdin else ""):
+            output.note("")
+            raise BadInput(
+                f'Nothing was typed, so nothing was signed, sent or started. A script gives --confirm "{phrase}".'
+            )
     if typed.strip().strip("\"'") != phrase:
         raise BadInput(f'That is not "{phrase}". Nothing was signed, sent or started.')

@@ -17,6 +17,7 @@ from golem.cli.screens.live import Narrator
 from golem.cli.screens.plan import plan_screen
 from golem.cli.screens.status import unwatched_warning
 from golem.control import commands, founding, inspection, tokens
+from golem.control.chain.access import is_gone
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
 from golem.control.stack import api_home
@@ -59,6 +60,7 @@ def run_to_end(
         output.note(f"{lineage.name} has already finished; this is its result. Add --fresh to run it anew.")
     else:
         if not is_new:
+            _check_can_resume(settings, database, lineage)
             output.note(f"Resuming {lineage.name} where it stopped.")
         elif narrate and flags == LifeFlags():
             output.show(TOUR_WORDS, "")
@@ -151,7 +153,7 @@ def _lineage_for(
     database: Database, flags: LifeFlags, pace: float | None, fresh: bool, yes: bool, outfit: founding.Outfit
 ) -> tuple[Lineage, bool]:
     if known := _named_alone(database, flags):
-        found = founding.again(database, known, pace) if fresh else founding.Founding(known, is_new=False)
+        found = founding.again(database, known, pace, outfit) if fresh else founding.Founding(known, is_new=False)
     else:
         is_bare = flags == LifeFlags()
         plan = prompting.confirmed_plan(TOUR if is_bare else flags, yes)
@@ -164,6 +166,19 @@ def _lineage_for(
     if found.is_new and flags.name and found.lineage.name != flags.name:
         output.note(f"{flags.name} keeps its record. This run is named {found.lineage.name}.")
     return found.lineage, found.is_new
+
+
+def _check_can_resume(settings: Settings, database: Database, lineage: Lineage) -> None:
+    if (terms := lineage.charter.chain) is None:
+        return
+    if is_gone(settings, terms.network):
+        raise BadInput(
+            f"The devnet that {lineage.name} ran on has stopped, and its chain is gone with it. "
+            f"End it with golem recover {lineage.name}."
+        )
+    from golem.control.chain.readiness import check_can_resume  # web3 is slow to import
+
+    check_can_resume(settings, database, lineage.name, terms.network)
 
 
 def _usual_pace(market: MarketChoice) -> float:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from golem.assembly.live_plan import FOUNDING_TRIES, check_listed
 from golem.assembly.planning import Plan, fingerprint, seeded_secret
+from golem.control.chain import setups
 from golem.control.reloading import reloaded_as
 from golem.core import bounds
 from golem.core.errors import BadInput
@@ -56,6 +57,11 @@ def found(
         _check_outfitted(database, plan, outfit)
         if not charter.market.is_replay:  # the owner may have taken their time
             charter = replace(charter, market=replace(charter.market, start_s=int(time.time())))
+    elif (set_up := setups.unfinished(database, charter.name)) and set_up.is_open:
+        raise BadInput(
+            f"A set-up of {charter.name} on {set_up.charter.network} was never finished, and its key may hold money. "
+            f"Send that back with golem recover {charter.name}, or choose another --name."
+        )
     founder, windows = first_born(charter, plan.root_secret, plan.genome)
     lineages.found(
         database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome, also, plan.history
@@ -101,7 +107,7 @@ def found_or_find(database: Database, plan: Plan, pace: float, fresh: bool, outf
         return found_or_find(database, plan, pace, fresh=False, outfit=outfit)
 
 
-def again(database: Database, lineage: Lineage, pace: float | None) -> Founding:
+def again(database: Database, lineage: Lineage, pace: float | None, outfit: Outfit | None = None) -> Founding:
     """A fresh start on a stored lineage's own charter and candles."""
     charter, sha256 = lineage.charter, lineage.charter.market.candles_sha256
     if sha256 is None:
@@ -111,7 +117,7 @@ def again(database: Database, lineage: Lineage, pace: float | None) -> Founding:
     candles = lineages.pinned_candles(database, sha256)
     history = lineages.pinned_history(database, charter.market.history)
     plan = Plan(charter, candles, seeded_secret(charter.seed), named=True, genome=seed, history=history)
-    return found_or_find(database, plan, lineage.pace if pace is None else pace, fresh=True)
+    return found_or_find(database, plan, lineage.pace if pace is None else pace, fresh=True, outfit=outfit)
 
 
 def set_pace(database: Database, lineage: Lineage, pace: float) -> None:

@@ -96,6 +96,27 @@ def _custody_facts(charter: Charter) -> list[tuple[str, str]]:
     return [("Custody", f"the money stays in {terms.owner}; the chain lets it spend {cap} a call, for {lasts}")]
 
 
+def set_up_facts(charter: Charter, gas: str, owner_signs: bool) -> list[tuple[str, str]]:
+    """What founding it on a chain does to the owner's account, and how they get out again."""
+    assert charter.chain is not None
+    name, custody, capital = charter.name, charter.chain.custody, dollars(to_usd(charter.capital_micros))
+    kept = "is kept in this home's database, encrypted with GOLEM_KEY_PASSWORD"
+    way_out = f"golem kill {name} sells everything and ends it; golem recover {name} does so with Temporal down"
+    if custody is Custody.DELEGATION:
+        steps = (
+            "your account takes on MetaMask's delegation code (EIP-7702), approves the contracts that it trades on, "
+            f"signs the delegation, and sends the Golem's key {gas} for gas"
+        )
+        key = f"yours is not kept. The Golem's {kept}"
+        way_out += f"; golem revoke {name} takes the delegation back"
+    elif custody is Custody.EMBEDDED:
+        steps = f"{'your account sends' if owner_signs else 'you will be asked to send'} its wallet {capital} and {gas}"
+        key = f"the wallet's {kept}. If you lose either, the money is lost: run golem backup"
+    else:
+        steps, key = "nothing is moved, and your account pays for the gas", f"a copy of yours {kept}"
+    return [("Set-up", steps), ("Key", key), ("Way out", way_out)]
+
+
 def plan_facts(charter: Charter) -> list[tuple[str, str]]:
     market, terms = charter.market, charter.terms
     size = timeframe_text(market.candle_s)

@@ -14,7 +14,7 @@ from golem.core import bounds
 from golem.core.death import closing, recovery
 from golem.core.death.record import Death
 from golem.core.death.settlement import round_rest_s
-from golem.core.errors import StaleVersion
+from golem.core.errors import GolemError, StaleVersion
 from golem.core.life import Life
 from golem.core.payloads import CommandKind, Step
 from golem.store.database import Database
@@ -28,7 +28,10 @@ def recover(settings: Settings, database: Database, name: str, each_step: Callab
     """Kill it if it lives. If it is dead, try again whatever it left undone. Returns the lineage's name."""
     lineage, runner = _lineage(database, name), Runner(database, styx=False, reach=reach_of(settings))
     if lineage.ended:
-        _after_death(runner.load(lineage.newest_id, Watch()).life, each_step)
+        try:
+            _after_death(runner.load(lineage.newest_id, Watch()).life, each_step)
+        except StaleVersion:
+            raise GolemError(f"Another golem recover is at work on {lineage.name}. Let it finish.") from None
         return lineage.name
     commands.post(database, lineage.name, CommandKind.KILL)
     step: Step | None = Step.READ_INBOX

@@ -126,4 +126,8 @@ def withdraw(life: Life, micros: int) -> str:
     if micros > free:
         cents = dollars(free // 10_000 / 100)
         raise BadInput(f'Only {cents} is free cash. To withdraw more, steer it to "sell everything" first.')
-    return deposit(life, -micros)
+    answer, terms = deposit(life, -micros), life.charter.chain
+    if terms is None:
+        return answer
+    fate = f"is on its way to {terms.owner}" if terms.custody is Custody.EMBEDDED else "stays in your account, as yours"
+    return f"{answer} The {dollars(to_usd(micros))} {fate}."

@@ -6,7 +6,7 @@ from typing import Final
 
 from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.death.record import Cause
-from golem.core.errors import PortFailure, VenueUnavailable
+from golem.core.errors import PortFailure, StillPending, VenueUnavailable
 from golem.core.events.living import Created, ProvisioningTrouble
 from golem.core.life import Life
 from golem.core.mind import inheritance
@@ -20,6 +20,7 @@ UNDO_TRIES: Final = 3
 # A successor that gives up sells what it inherited, so it sits out an outage: about 25 minutes of back-off.
 SUCCESSOR_OUTAGE_TRIES: Final = 55
 CHAIN_TRIES: Final = 9  # two minutes: a founder's grant has cost gas, and a node that limits its rate is no rarity
+REGISTRY_TRIES: Final = 4
 
 
 def _is_founder(life: Life) -> bool:
@@ -74,7 +75,14 @@ def _refund(life: Life) -> None:
 
 
 def _register(life: Life) -> None:
-    life.state.identity.registry_id = life.ports.venue.register(life.state.identity.golem_id)
+    try:
+        life.state.identity.registry_id = life.ports.venue.register(life.state.identity.golem_id)
+    except VenueUnavailable as failure:
+        # No stop is watched until a successor stands, and giving up would sell what it inherited.
+        may_skip = life.ports.chain and not _is_founder(life) and not isinstance(failure, StillPending)
+        if not (may_skip and life.state.provision.failures >= REGISTRY_TRIES - 1):
+            raise
+        life.alert("unregistered", f"It trades on with no entry in the identity registry: {failure}.")
 
 
 def _deregister(life: Life) -> None:

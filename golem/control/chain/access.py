@@ -28,6 +28,14 @@ def access_to(settings: Settings, network: Network) -> Access:
     return Access(urls, settings.key_password.get_secret_value() if settings.key_password else None)
 
 
+def is_gone(settings: Settings, network: Network) -> bool:
+    """Whether it is a devnet that has stopped."""
+    if network.genesis is None:
+        return False
+    running = devnet.running(settings)
+    return running is None or running.network.genesis != network.genesis
+
+
 def _is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)

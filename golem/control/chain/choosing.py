@@ -1,5 +1,6 @@
 """From a manifest's network, custody and owner to a chain's terms. It asks no node."""
 
+from dataclasses import astuple
 from pathlib import Path
 
 from golem.assembly.chain_plan import DEVNET
@@ -23,7 +24,10 @@ def terms_for(settings: Settings, manifest: Manifest) -> ChainTerms:
         network = _network_named(manifest.network)
     if custody is Custody.DELEGATION and network.contracts.delegation_manager is None:
         raise BadInput(f"{network.name} lists no delegation contracts. Give --custody embedded, or local_key.")
-    return ChainTerms(network, custody, _owner(custody, keystore, manifest.owner))
+    owner = _owner(custody, keystore, manifest.owner)
+    if owner in (*astuple(network.contracts), *network.contracts.enforcers.values()):
+        raise BadInput(f"owner is {owner}, a contract of {network.name} where money would be lost. Give your address.")
+    return ChainTerms(network, custody, owner)
 
 
 def _network_named(name: str) -> Network:

@@ -10,21 +10,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from golem.assembly.chain_access import Access
-from golem.assembly.chain_wiring import find_node, stored_account
-from golem.control.chain import granting
-from golem.control.chain.access import access_to
+from golem.control.chain import granting, setups
+from golem.control.chain.claims import cash_of, check_unclaimed
 from golem.control.chain.owner import POLL_S, Owner, owner_at, patiently, unlock_owner
+from golem.control.chain.readiness import answering_node, check_worker, checked_access
+from golem.control.chain.setups import SetUp
 from golem.control.settings import Settings
 from golem.core.chain.terms import ChainTerms, Custody
 from golem.core.charter import Charter
 from golem.core.errors import BadInput
-from golem.core.money import dollars, exact, to_usd
-from golem.core.state import nav_micros
-from golem.store import chain_accounts, lineages
+from golem.core.money import MICROS, decimal_text, dollars, exact, to_usd
+from golem.store import chain_accounts
 from golem.store.chain_accounts import ChainAccount
 from golem.store.database import Database
-from golem.venues.chain import calls, keys
-from golem.venues.chain.abi import Call, call
+from golem.venues.chain import calls, delegation, keys
+from golem.venues.chain.abi import Call
+from golem.venues.chain.lookout import DELEGATED_SWAP_GAS, EXITS_KEPT, SWAP_GAS
 from golem.venues.chain.node import Node
 from golem.venues.chain.oracle import feed_price
 from golem.venues.chain.transactions.fees import in_eth
@@ -34,8 +35,8 @@ if TYPE_CHECKING:
 
 GAS_ETH: Final = 0.002  # some 500 delegated swaps on Base
 DEVNET_GAS_ETH: Final = 0.2
-SHORTEST_PASSWORD: Final = 12
 FUNDING_PATIENCE_S: Final = 3_600
+_SET_UP_GAS: Final = {Custody.DELEGATION: 2_000_000, Custody.EMBEDDED: 400_000, Custody.LOCAL_KEY: 0}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +47,6 @@ class Keystore:
 
 @dataclass(frozen=True, slots=True)
 class Outfitter:
-    """Making one checks all that can be checked without sending anything."""
-
     database: Database
     charter: Charter
     terms: ChainTerms
@@ -56,133 +55,147 @@ class Outfitter:
     owners_key: "LocalAccount | None"
     gas_wei: int
 
-    def outfit(self, say: Callable[[str], None]) -> None:
-        terms, name = self.terms, self.charter.name
-        account = self._account()
-        owner = owner_at(self.database, self.node, name, terms, self.owners_key, say) if self.owners_key else None
+    def check(self) -> None:
+        """All that can be checked without signing or storing anything."""
+        terms = self.terms
+        if account := self._stored():
+            self._check_earlier(account)
         if terms.custody is Custody.DELEGATION:
-            assert owner is not None
-            self._delegate(owner, account)
-        if terms.custody is Custody.LOCAL_KEY:
-            return
-        if owner is None:
-            self._await_funds(account.address, say)
-            return
-        if (lacking := self.gas_wei - self._ether(account.address)) > 0:
-            owner.send(
-                "gas",
-                f"{in_eth(lacking)} of gas to the Golem's key, {account.address}",
-                Call(account.address, value=lacking),
+            patiently(lambda: delegation.needs_authorisation(self.node, terms.network, terms.owner))
+        swap_gas = DELEGATED_SWAP_GAS if terms.custody is Custody.DELEGATION else SWAP_GAS
+        if self.gas_wei < (least_wei := 2 * EXITS_KEPT * swap_gas * self._gas_price_wei()):
+            raise BadInput(
+                f"At today's gas price on {terms.network.name}, {in_eth(self.gas_wei)} would leave it too little to "
+                f"trade with. Add --set gas_eth={in_eth(least_wei).removesuffix(' ETH')}, or more."
             )
-        if (
-            terms.custody is Custody.EMBEDDED
-            and (lacking := self.charter.capital_micros - self._cash(account.address)) > 0
-        ):
-            payment = calls.transfer(terms.network.contracts.usdc, account.address, lacking)
-            owner.send(f"capital/{self.charter.capital_micros}", f"{dollars(to_usd(lacking))} to its wallet", payment)
+        self.check_funds()
 
     def check_funds(self) -> None:
-        terms, capital = self.terms, self.charter.capital_micros
-        with self.database.read() as connection:
-            account = chain_accounts.find(connection, self.charter.name)
-        if terms.custody is Custody.EMBEDDED and self.owners_key is None:
+        terms, account = self.terms, self._stored()
+        if self.owners_key is None:
             return
-        there = self._cash(account.address) if account and terms.custody is Custody.EMBEDDED else 0
-        claimed = claimed_micros(self.database, terms)
-        if (spare := self._cash(terms.owner) - claimed) < capital - there:
-            besides = f", besides the {dollars(to_usd(claimed))} that your other Golems trade with" if claimed else ""
+        micros, wei = self.charter.capital_micros, self.gas_wei
+        if account and terms.custody is not Custody.LOCAL_KEY:
+            wei = max(0, wei - self._ether(account.address))
+            micros -= self._cash(account.address) if terms.custody is Custody.EMBEDDED else 0
+        check_unclaimed(self.database, terms, self._cash(terms.owner), micros, "lower --capital")
+        if wei and (held_wei := self._ether(terms.owner)) < (
+            wei := wei + _SET_UP_GAS[terms.custody] * self._gas_price_wei()
+        ):
             raise BadInput(
-                f"{terms.owner} holds {dollars(to_usd(max(0, spare)))} of USDC on {terms.network.name}{besides}, and "
-                f"the capital is {dollars(to_usd(capital))}. Send it more, or lower --capital."
+                f"{terms.owner} has too little ETH on {terms.network.name} to pay for gas: this needs {in_eth(wei)}. "
+                f"Send it {in_eth(wei - held_wei)} more."
             )
-        if not self._ether(terms.owner):
-            raise BadInput(f"{terms.owner} has no ETH on {terms.network.name} to pay for gas. Send it some.")
+
+    def outfit(self, say: Callable[[str], None]) -> None:
+        terms, earlier = self.terms, setups.unfinished(self.database, self.charter.name)
+        account = self._account()
+        setups.keep(self.database, set_up := SetUp(self.charter, earlier.refunds if earlier else 0))
+        if terms.custody is Custody.LOCAL_KEY:
+            return
+        if self.owners_key:
+            owner = owner_at(self.database, self.node, self.charter.name, terms, self.owners_key, say)
+            owner.catch_up()
+            if terms.custody is Custody.DELEGATION:
+                self._delegate(owner, account)
+            self._pay(owner, account.address, set_up.refunds)
+        else:
+            self._await_funds(account.address, say)
+
+    def _pay(self, owner: Owner, key: str, refunds: int) -> None:
+        """The labels keep a node that denies a payment from getting a second."""
+        if (lacking := self.gas_wei - self._ether(key)) > 0:
+            what = f"{in_eth(lacking)} of gas to the Golem's key, {key}"
+            owner.send(f"gas/{self.gas_wei}/{refunds}", what, Call(key, value=lacking))
+        capital = self.charter.capital_micros
+        if self.terms.custody is Custody.EMBEDDED and (lacking := capital - self._cash(key)) > 0:
+            payment = calls.transfer(self.terms.network.contracts.usdc, key, lacking)
+            owner.send(f"capital/{capital}/{refunds}", f"{dollars(to_usd(lacking))} of USDC to its wallet", payment)
+
+    def _stored(self) -> ChainAccount | None:
+        with self.database.read() as connection:
+            return chain_accounts.find(connection, self.charter.name)
 
     def _account(self) -> ChainAccount:
-        password, cheap = self.access.password or "", self.terms.network.genesis is not None
-        own = self.owners_key if self.terms.custody is Custody.LOCAL_KEY else None
-        made = ChainAccount(self.charter.name, *keys.new_keystore(password, cheap, own))
-        account = chain_accounts.create(self.database, made)
-        earlier = f"An earlier set-up of {self.charter.name} left a key, {account.address},"
-        if (account.address == self.terms.owner) != (own is not None):
-            raise BadInput(f"{earlier} for another custody or owner. Repeat that command, or choose another --name.")
-        try:
-            keys.unlock(account.keystore, password)
-        except BadInput:
-            raise BadInput(f"{earlier} under another password. Use that one, or choose another --name.") from None
+        if (account := self._stored()) is None:
+            own = self.owners_key if self.terms.custody is Custody.LOCAL_KEY else None
+            made = keys.new_keystore(self.access.password or "", self.terms.network.genesis is not None, own)
+            account = chain_accounts.create(self.database, ChainAccount(self.charter.name, *made))
+        self._check_earlier(account)
         return account
 
+    def _check_earlier(self, account: ChainAccount) -> None:
+        name, terms = self.charter.name, self.terms
+        left = f"An earlier set-up of {name} left a key, {account.address},"
+        was = set_up.terms if (set_up := setups.unfinished(self.database, name)) else terms
+        differs = (was.network.key, was.custody, was.owner) != (terms.network.key, terms.custody, terms.owner)
+        if differs or (account.address == terms.owner) != (terms.custody is Custody.LOCAL_KEY):
+            raise BadInput(
+                f"{left} for another network, custody or owner. Repeat that command, or choose another --name. "
+                f"golem recover {name} sends back whatever that key holds."
+            )
+        try:
+            keys.unlock(account.keystore, self.access.password or "")
+        except BadInput:
+            raise BadInput(f"{left} under another GOLEM_KEY_PASSWORD. Use that one, or another --name.") from None
+
     def _delegate(self, owner: Owner, account: ChainAccount) -> None:
-        charter = self.charter
+        charter, grant = self.charter, account.grant
         price = patiently(lambda: feed_price(self.node, self.terms.network.contracts))
         bounds = granting.bounds_for(charter, charter.capital_micros, charter.limits.max_trade_usd, price)
-        if account.grant and account.grant.owner != self.terms.owner:
-            raise BadInput(f"An earlier set-up of {charter.name} was another owner's. Choose another --name.")
-        granting.put_in_force(self.database, self.node, charter, owner, account, bounds)
+        if grant and patiently(lambda: granting.serves(self.node, charter, grant, bounds)):
+            granting.revoke(self.database, self.node, charter, owner, None)
+        else:
+            granting.put_in_force(self.database, self.node, charter, owner, account, bounds)
 
     def _await_funds(self, wallet: str, say: Callable[[str], None]) -> None:
-        capital, deadline, asked = self.charter.capital_micros, time.monotonic() + FUNDING_PATIENCE_S, False
-        while self._cash(wallet) < capital or self._ether(wallet) < self.gas_wei:
-            if not asked:
-                asked = True
+        network, deadline, asked = self.terms.network, time.monotonic() + FUNDING_PATIENCE_S, None
+        while any(lacking := patiently(lambda: self._lacking(wallet))):
+            if lacking != asked:
+                micros, wei = lacking
+                parts = [f"{decimal_text(micros, MICROS)} USDC"] * bool(micros) + [in_eth(wei)] * bool(wei)
+                say(f"Send {' and '.join(parts)} to {wallet}, on {network.name} (chain {network.chain_id}) only.")
+            if asked is None:
                 say(
-                    f"Send {to_usd(capital):,.2f} USDC and {in_eth(self.gas_wei)} to {wallet} on "
-                    f"{self.terms.network.name}. Waiting for it; after Ctrl-C, the same command waits again."
+                    "Waiting for it. After Ctrl-C the same command waits again, and "
+                    f"golem recover {self.charter.name} sends it on to {self.terms.owner}."
                 )
             if time.monotonic() > deadline:
                 raise BadInput(f"{wallet} has not been funded in an hour. The same command waits again.")
+            asked = lacking
             time.sleep(2 * POLL_S)
 
+    def _lacking(self, wallet: str) -> tuple[int, int]:
+        """USDC and ETH, as of a confirmed block."""
+        block = max(0, self.node.number("eth_blockNumber") - self.terms.network.confirmations + 1)
+        micros = self.charter.capital_micros - cash_of(self.node, self.terms, wallet, block)
+        return max(0, micros), max(0, self.gas_wei - self.node.number("eth_getBalance", wallet, hex(block)))
+
     def _cash(self, address: str) -> int:
-        asked = call(self.terms.network.contracts.usdc, "balanceOf(address)", address)
-        return int(patiently(lambda: self.node.read(asked, ["uint256"]))[0])
+        return patiently(lambda: cash_of(self.node, self.terms, address))
 
     def _ether(self, address: str) -> int:
         return patiently(lambda: self.node.number("eth_getBalance", address, "latest"))
 
+    def _gas_price_wei(self) -> int:
+        return patiently(lambda: self.node.number("eth_gasPrice"))
+
 
 def outfitter_for(
-    settings: Settings, database: Database, charter: Charter, keystore: Keystore | None, gas_eth: float | None
+    settings: Settings,
+    database: Database,
+    charter: Charter,
+    keystore: Callable[[], Keystore | None],
+    gas_eth: float | None,
 ) -> Outfitter:
+    """The keystore is asked for last, so that nobody types a password for a command that cannot work."""
     terms = charter.chain
     assert terms is not None
-    access = checked_access(settings, terms)
-    key = unlock_owner(terms, keystore.path, keystore.password) if keystore else None
+    access = checked_access(settings, terms.network)
+    node = answering_node(access, terms.network)
+    check_worker(settings, access, terms.network)
+    key = unlock_owner(terms, given.path, given.password) if (given := keystore()) else None
     gas_wei = exact(gas_eth or (DEVNET_GAS_ETH if terms.network.genesis else GAS_ETH))
-    outfitter = Outfitter(database, charter, terms, access, find_node(access, terms.network), key, gas_wei)
-    outfitter.check_funds()
+    outfitter = Outfitter(database, charter, terms, access, node, key, gas_wei)
+    outfitter.check()
     return outfitter
-
-
-def checked_access(settings: Settings, terms: ChainTerms) -> Access:
-    access = access_to(settings, terms.network)
-    if len(access.password or "") < SHORTEST_PASSWORD:
-        raise BadInput(
-            f"Set GOLEM_KEY_PASSWORD to a password of {SHORTEST_PASSWORD} characters or more. The Golem's key is "
-            "encrypted with it, and every worker needs it, so keep it safe."
-        )
-    return access
-
-
-def check_can_sign(settings: Settings, database: Database, name: str, terms: ChainTerms) -> None:
-    """So that a wrong setting is named at once, and is not sat out as an outage."""
-    access = checked_access(settings, terms)
-    try:
-        keys.unlock(stored_account(database, name).keystore, access.password or "")
-    except BadInput:
-        raise BadInput(f"GOLEM_KEY_PASSWORD does not open the key of {name}.") from None
-    patiently(lambda: find_node(access, terms.network))
-
-
-def claimed_micros(database: Database, terms: ChainTerms) -> int:
-    """The cash in the owner's account that living lineages count as theirs."""
-    claimed = 0
-    with database.read() as connection:
-        for lineage in lineages.every(connection):
-            other = lineage.charter.chain
-            if lineage.ended or not other or other.custody is Custody.EMBEDDED:
-                continue
-            if (other.network.key, other.owner) == (terms.network.key, terms.owner):
-                estate = lineages.golem(connection, lineage.newest_id).state.estate
-                claimed += estate.book.cash_micros if nav_micros(estate) else lineage.charter.capital_micros
-    return claimed

@@ -13,7 +13,7 @@ from golem.store.database import Database
 from golem.store.transactions import SqlTransactions
 from golem.venues.chain import keys
 from golem.venues.chain.abi import Call
-from golem.venues.chain.desk import ErrandFailed, Errands
+from golem.venues.chain.desk import BEHIND, ErrandFailed, Errands
 from golem.venues.chain.node import Node
 from golem.venues.chain.transactions.sender import Sender
 
@@ -37,9 +37,26 @@ class Owner:
         self.say(f"From your account: {what}.")
         patiently(lambda: self.errands.run(f"{self.chain}/{label}", lambda: wanted, authorize=authorize))
 
+    def catch_up(self) -> None:
+        """See through what an interrupted command left on its way, so that the chain can be asked what is lacking."""
+        sender, node = self.errands.sender, self.errands.node
+
+        def look() -> None:
+            sender.advance()
+            if not sender.is_idle():
+                raise StillPending("an earlier transaction from your account is not confirmed yet")
+            if node.number("eth_blockNumber") < sender.newest_block():
+                raise VenueUnavailable(BEHIND)
+
+        patiently(look)
+
 
 def unlock_owner(terms: ChainTerms, keystore: Path, password: str) -> "LocalAccount":
-    key = keys.unlock(keys.read_keystore(keystore)[1], password)
+    encrypted = keys.read_keystore(keystore)[1]
+    try:
+        key = keys.unlock(encrypted, password)
+    except BadInput as flaw:
+        raise BadInput(f"{keystore.name}: {flaw}") from None
     if key.address != terms.owner:
         raise BadInput(f"{keystore.name} holds the key of {key.address}, but the owner is {terms.owner}.")
     return key
@@ -53,14 +70,14 @@ def owner_at(
     return Owner(key, Errands(sender, node), terms.network.key, say)
 
 
-def patiently(attempt: Callable[[], _T]) -> _T:
+def patiently(attempt: Callable[[], _T], payer: str = "your account") -> _T:
     """Sit out confirmations, and a short outage."""
     deadline, outages = time.monotonic() + bounds.PENDING_PATIENCE_S, 0
     while True:
         try:
             return attempt()
         except ErrandFailed as failure:
-            raise BadInput(f"A transaction from your account did not go through: {failure}") from None
+            raise BadInput(f"A transaction from {payer} did not go through: {failure}") from None
         except VenueUnavailable as failure:
             outages = 0 if isinstance(failure, StillPending) else outages + 1
             if outages >= OUTAGE_TRIES or time.monotonic() > deadline:

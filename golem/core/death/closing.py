@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Final
 
 from golem.core.chain import following
+from golem.core.chain.gone import ChainGone
 from golem.core.chain.terms import Custody
 from golem.core.death.record import Death, Leftover
 from golem.core.errors import VenueUnavailable
@@ -15,6 +17,7 @@ from golem.core.ports import Chain
 
 REVOKE_TRIES: Final = 5
 CHAIN_TRIES: Final = 12  # about three minutes
+_SENT: Final = "sent to your address as it is"
 
 
 def close_accounts(life: Life, death: Death) -> bool:
@@ -25,18 +28,24 @@ def close_accounts(life: Life, death: Death) -> bool:
         goodbyes.append(partial(venue.set_approval, False))
     if chain:
         goodbyes.append(partial(following.take_stock if death.respawns else partial(_hand_back, death), life, chain))
+    unheard: VenueUnavailable | None = None
     for goodbye in goodbyes:  # giving up on the registry must not leave the wallet approved
         try:
             goodbye()
+        except ChainGone:
+            progress.rounds = life.state.pending_s = 0
+            return True
         except VenueUnavailable as outage:
             if life.keeps_waiting(outage):
                 return False
             progress.rounds += 1
             if progress.rounds < (CHAIN_TRIES if chain else REVOKE_TRIES):
                 return False
-            life.alert("revoke_failed", f"The venue could not be told that this Golem is dead ({outage}).")
-    if chain and not death.respawns:
-        _tell_of_wallet(life, death)
+            unheard = outage
+    if unheard:
+        life.alert("revoke_failed", f"The venue could not be told that this Golem is dead ({unheard}).")
+    if chain and not death.respawns and is_embedded(life):
+        _tell_of_wallet(life, death, unheard)
     progress.rounds = life.state.pending_s = 0
     return True
 
@@ -62,14 +71,21 @@ def _hand_back(death: Death, life: Life, chain: Chain) -> None:
     following.take_stock(life, chain)
 
 
-def _tell_of_wallet(life: Life, death: Death) -> None:
-    estate, terms = life.state.estate, life.charter.chain
-    if not (terms and is_embedded(life)):
-        return
+def _tell_of_wallet(life: Life, death: Death, outage: VenueUnavailable | None) -> None:
+    book, terms, progress = life.state.estate.book, life.charter.chain, death.settlement
+    assert terms is not None
     if following.state_on_chain(life).handed_back:
+        book.transfers.clear()  # a withdrawal that had not gone out went with the rest
+        progress.leftovers = [_as_sent(left) for left in progress.leftovers if left.what != "transfer"]
         life.alert("swept", f"All that its wallet held is now with {terms.owner}.", "info")
         return
-    why = f"it is still in the lineage's wallet, {estate.wallet}. Run golem recover {life.charter.name}"
-    cash = estate.book.cash_micros
-    death.settlement.leftovers.append(Leftover("wallet", CASH, decimal_text(cash, MICROS), to_usd(cash), why, True))
-    life.alert("settlement_failed", f"NOT RETURNED: {decimal_text(cash, MICROS)} {CASH}: {why}.", "urgent")
+    wallet = life.ports.venue.open_wallet()
+    why = f"its wallet, {wallet}, could not be emptied ({outage}). Run golem recover {life.charter.name}"
+    cash = book.cash_micros if life.state.estate.price else life.charter.capital_micros  # with no price, it never began
+    progress.leftovers.append(Leftover("wallet", CASH, decimal_text(cash, MICROS), to_usd(cash), why, True))
+    life.alert("settlement_failed", f"NOT RETURNED: up to {decimal_text(cash, MICROS)} {CASH}: {why}.", "urgent")
+
+
+def _as_sent(left: Leftover) -> Leftover:
+    is_told = left.what != "position" or left.why.startswith(_SENT)
+    return left if is_told else replace(left, why=f"{_SENT}; {left.why}")

@@ -1,5 +1,7 @@
 """Leaving nothing behind: withdrawals, approvals that went unused, and what a key of the lineage's own still holds."""
 
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Final
 
@@ -8,7 +10,7 @@ from golem.core.trading.orders import Transfer
 from golem.core.trading.stake_booking import CRUMB_MICROS
 from golem.venues.chain import calls, lending, pooling
 from golem.venues.chain.abi import Call, call, checksummed, selector_of
-from golem.venues.chain.desk import Desk
+from golem.venues.chain.desk import Desk, ErrandFailed
 from golem.venues.chain.transactions.fees import first_fees, with_headroom
 from golem.venues.chain.transactions.keys import GAS_PRICE_ORACLE, L1_FEE_MARGIN
 from golem.venues.chain.transactions.reading import head_of
@@ -44,18 +46,29 @@ def clear_approvals(desk: Desk) -> None:
 
 
 def hand_back(desk: Desk, token_id: int | None, keep_gas: bool) -> None:
-    """Gas goes last, since it pays for the rest."""
-    contracts, custody = desk.contracts, desk.terms.custody
-    if custody is Custody.EMBEDDED:
-        tokens = [("usdc", contracts.usdc, 0), ("weth", contracts.weth, 0)]
-        if contracts.aave_pool:
-            tokens.append(("ausdc", lending.reserve_of(desk).a_token, CRUMB_MICROS))  # it earns while it is sent
-        for name, token, crumb in tokens:
-            desk.errands.run(f"{SWEEP}/{name}", partial(_all_of, desk, token, crumb), again=True)
-        if token_id is not None:
-            desk.errands.run(f"{SWEEP}/position", partial(_position, desk, token_id), again=True)
-    if custody is not Custody.LOCAL_KEY and not keep_gas:
-        desk.errands.run(f"{SWEEP}/gas", partial(_spare_gas, desk), again=True)
+    """One thing that is refused does not keep the others back. Gas goes last, since it pays for the rest."""
+    refusals = []
+    for name, made in _belongings(desk, token_id):
+        try:
+            desk.errands.run(f"{SWEEP}/{name}", made, again=True)
+        except ErrandFailed as refusal:
+            refusals.append(refusal)
+    if refusals:
+        raise refusals[0]
+    if desk.terms.custody is not Custody.LOCAL_KEY and not keep_gas:
+        with suppress(ErrandFailed):  # an owner that is a contract may take no ether
+            desk.errands.run(f"{SWEEP}/gas", partial(_spare_gas, desk), again=True)
+
+
+def _belongings(desk: Desk, token_id: int | None) -> Iterator[tuple[str, Callable[[], Call | None]]]:
+    if desk.terms.custody is not Custody.EMBEDDED:
+        return
+    yield "usdc", partial(_all_of, desk, desk.contracts.usdc, 0)
+    yield "weth", partial(_all_of, desk, desk.contracts.weth, 0)
+    if desk.contracts.aave_pool:  # it earns while it is sent, so a crumb stays
+        yield "ausdc", partial(_all_of, desk, lending.reserve_of(desk).a_token, CRUMB_MICROS)
+    if token_id is not None:
+        yield "position", partial(_position, desk, token_id)
 
 
 def _all_of(desk: Desk, token: str, crumb: int) -> Call | None:
