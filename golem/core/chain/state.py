@@ -7,11 +7,13 @@ from golem.core.chain.news import Standing
 
 @dataclass(slots=True)
 class Doubt:
-    """A difference between the account and the books, which has to be seen again before it is believed."""
+    """A difference between the account and the books, which no log has borne out so far."""
 
     gaps: dict[str, int]
     since_s: int
     looks: int = 1
+    agreed_block: int | None = None  # the last at which there was no difference
+    told: bool = False
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """An order's way to the venue and back. It is saved before it is sent, and asked after before it is sent again."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from golem.core.counters import count
@@ -59,7 +60,7 @@ def dispatch(life: Life) -> None:
     life.commit()
     book = life.state.estate.book
     try:
-        with suppress(StillPending):
+        with _apart_from_orders(life):
             for transfer in book.transfers:
                 life.ports.venue.transfer(transfer)
         for open_ in book.orders:
@@ -74,21 +75,43 @@ def resolve(life: Life, until_s: float) -> None:
     book = life.state.estate.book
     asked = bool(book.orders or book.transfers)
     try:
-        with suppress(StillPending):
+        with _apart_from_orders(life):
             while book.transfers:
                 life.ports.venue.transfer(book.transfers[0])
                 del book.transfers[0]
         if book.watched:
             _reopen_reversed(life)
-        for open_ in list(book.orders):
-            _take_report(life, open_, _ask_after(life, open_), until_s)
+        _ask_after_each(life, until_s)
         if book.unverified and not (book.orders or life.ports.chain):  # a chain's account is reconciled instead
             _verify(life)
     except VenueUnavailable as outage:
         note_outage(life, outage)
         return
-    if book.venue_down and (asked or not life.ports.chain):
+    if book.venue_down and not book.transfers and (asked or not life.ports.chain):
         note_answer(life)
+
+
+@contextmanager
+def _apart_from_orders(life: Life) -> Iterator[None]:
+    """A chain can refuse a withdrawal for good, as when the owner's address is blocked. No stop waits for that."""
+    try:
+        yield
+    except StillPending:
+        pass
+    except VenueUnavailable as outage:
+        if not life.ports.chain:
+            raise
+        note_outage(life, outage)
+
+
+def _ask_after_each(life: Life, until_s: float) -> None:
+    """What follows an order that a reorg has undone is booked after it, since it may spend what that one brings."""
+    book, waits = life.state.estate.book, False
+    for open_ in list(book.orders):
+        report = _ask_after(life, open_)
+        if not waits:
+            _take_report(life, open_, report, until_s)
+            waits = open_.tx_hash is not None and not open_.status.is_final
 
 
 def _reopen_reversed(life: Life) -> None:
@@ -99,6 +122,7 @@ def _reopen_reversed(life: Life) -> None:
         if report and (len(report.fills) > open_.fills_booked or report.status is not open_.status):
             book.watched.remove(open_)
             book.orders.insert(0, open_)
+            open_.unwanted |= open_.status is not OrderStatus.FILLED  # another order may have taken its place
             if (fills := report.fills[open_.fills_booked :]) and fills[0].undoes:
                 booking.book_fill(life, open_, fills[0])
         elif not (report and report.reversible):
@@ -128,9 +152,12 @@ def _is_unwanted(life: Life, open_: OpenOrder) -> bool:
 def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -> None:
     book = life.state.estate.book
     for fill in report.fills[open_.fills_booked :]:
-        if fill.time_s > until_s:
+        if fill.time_s <= until_s:
+            booking.book_fill(life, open_, fill)
+        elif life.ports.chain and not life.charter.market.is_replay:  # the chain's clock is ahead of this machine's
+            booking.book_fill(life, open_, replace(fill, time_s=int(until_s)))
+        else:
             break
-        booking.book_fill(life, open_, fill)
     finished = report.status.is_final and open_.fills_booked == len(report.fills)
     status = report.status if finished else OrderStatus.WORKING
     if status is not open_.status:

@@ -11,12 +11,14 @@ from golem.core.money import CASH
 from golem.core.trading.book import Book
 from golem.core.trading.flows import amount_text
 from golem.core.trading.ledger import CAPITAL, GAS_COIN, TANK, VALIDATORS, Entry, balances_of
-from golem.core.trading.stakes import POOLED
+from golem.core.trading.stake_booking import key_of
+from golem.core.trading.stakes import LENT, POOLED
 from golem.venues.chain.desk import Desk
-from golem.venues.chain.legs import gained
+from golem.venues.chain.legs import NOTES, gained
 from golem.venues.chain.sweeping import SWEEP
 from golem.venues.chain.transactions.reading import receipt_of
 from golem.venues.chain.transactions.records import Receipt, Tx
+from golem.venues.chain.venue import fill_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,13 +111,22 @@ def _moved(desk: Desk, receipt: Receipt) -> dict[str, int]:
     return {asset: gained(receipt, token, desk.account) for asset, token in tokens.items()}
 
 
+def _staked(desk: Desk, tx: Tx, receipt: Receipt | None) -> dict[str, int]:
+    shares = {LENT: 0, POOLED: 0}
+    if tx.note and receipt and receipt.ok and not tx.attempt(receipt).cancels:
+        note = NOTES.validate_json(tx.note)
+        shares[key_of(note.order)] = fill_of(desk, note, receipt).shares * (1 if note.order.side.is_entry else -1)
+    return shares
+
+
 def _differences(desk: Desk, tx: Tx, receipt: Receipt | None, entries: list[Entry]) -> Iterator[str]:
     paid, charged = receipt.gas_wei if receipt else 0, balances_of(VALIDATORS, entries).get(GAS_COIN, 0)
     if paid != charged:
         yield f"{tx.id} cost {paid} wei of gas, but the ledger has {charged}."
     capital = balances_of(CAPITAL, entries)
     if tx.note or capital:  # an errand's transfer is the owner's, and is booked as such
-        for asset, amount in (_moved(desk, receipt) if receipt else {CASH: 0, desk.asset: 0}).items():
+        moved = _moved(desk, receipt) if receipt else {CASH: 0, desk.asset: 0}
+        for asset, amount in (moved | _staked(desk, tx, receipt)).items():
             if amount != capital.get(asset, 0):
                 ours = amount_text(asset, capital.get(asset, 0))
                 yield f"{tx.id} moved {amount_text(asset, amount)} on the chain, but the ledger has {ours}."

@@ -7,9 +7,10 @@ from typing import Final
 
 from golem.core.chain.terms import ChainTerms, Contracts, Custody, Network
 from golem.core.errors import BadInput, StillPending, VenueUnavailable
+from golem.venues.chain import calls
 from golem.venues.chain.abi import Call, call
 from golem.venues.chain.delegation import Action, Grant, redeem
-from golem.venues.chain.node import Node
+from golem.venues.chain.node import Node, Reverted
 from golem.venues.chain.transactions.records import Receipt, Tx, TxState
 from golem.venues.chain.transactions.sender import Sender
 
@@ -110,8 +111,16 @@ class Desk:
 
     def spendable(self, token: str, wanted: int) -> int:
         """As much of it as the account holds, and as one call of a delegation may spend."""
-        most = min(wanted, self.balance(token))
+        held = self.balance(token)
+        most = wanted if held >= wanted or self._can_move(token, wanted) else held
         if not self.is_delegated:
             return most
         bounds = self.granted().bounds
         return min(most, bounds.cap_micros if token == self.contracts.usdc else bounds.cap_units)
+
+    def _can_move(self, token: str, amount: int) -> bool:
+        """A second opinion, so that one false balance does not hold up a stop."""
+        try:
+            return bool(self.node.read(calls.transfer(token, self.account, amount), ["bool"], self.account)[0])
+        except Reverted:
+            return False

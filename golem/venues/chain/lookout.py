@@ -12,7 +12,7 @@ from golem.core.conditions import Conditions
 from golem.core.errors import VenueUnavailable
 from golem.core.money import CASH, UNITS, to_usd
 from golem.core.trading.stakes import LENT, POOLED, Deposit, Earnings, Stake
-from golem.venues.chain import delegation, lending, pooling, sweeping
+from golem.venues.chain import delegation, lending, outsiders, pooling, sweeping
 from golem.venues.chain.desk import Desk, Refusal
 from golem.venues.chain.oracle import trusted_price
 from golem.venues.chain.transactions.reading import head_of
@@ -23,6 +23,7 @@ SWAP_GAS: Final = 125_000
 DELEGATED_SWAP_GAS: Final = 380_000
 EXITS_KEPT: Final = 10  # gas for this many swaps is kept for the way out
 EXITS_WARNED: Final = 40
+_PAST_RENEWING: Final = ("revoked", "paused")
 
 
 class Lookout:
@@ -60,6 +61,9 @@ class Lookout:
         gas_wei = desk.node.number("eth_getBalance", desk.key, hex(block))
         self._booked_block, self._balances_due = newest, self._monotonic() + self._every_s
         return Balances(block, held, gas_wei, position.has_uncollected)
+
+    def bears_out(self, asset: str, amount: int, token_id: int | None, blocks: range) -> bool:
+        return outsiders.bears_out(self._desk, asset, amount, token_id, blocks)
 
     def standing(self, held_units: int) -> Standing:
         if self._monotonic() >= self._standing_due:
@@ -125,8 +129,9 @@ class Lookout:
             return Standing()
         grant = desk.granted()
         standing = delegation.standing(desk.node, desk.network, grant, head_of(desk.node).time_s, held_units)
-        # golem grant stores the new one before it revokes the old.
-        return Standing() if standing.revoked and desk.granted().salt != grant.salt else standing
+        if standing.revoked:  # golem grant stores the new one before it revokes the old
+            return Standing() if desk.granted().salt != grant.salt else standing
+        return Standing(barred=_with_way_out(standing.barred), warning=_with_way_out(standing.warning))
 
     def _with_gas(self, standing: Standing) -> Standing:
         desk = self._desk
@@ -138,3 +143,9 @@ class Lookout:
         if held_wei < EXITS_WARNED * swap_wei:
             return replace(standing, warning=standing.warning or f"its gas is running low. {way_out}")
         return standing
+
+
+def _with_way_out(trouble: str | None) -> str | None:
+    if trouble is None or any(words in trouble for words in _PAST_RENEWING):
+        return trouble
+    return f"{trouble}. Renew it with golem grant"
