@@ -132,6 +132,7 @@ def finish(
     as_json: bool,
     report: Callable[[], None] | None = None,
     rules: Sequence[RuleLife] | None = None,
+    charter: Charter | None = None,
 ) -> None:
     if trades_file:
         write_trades(trades_file, trades)
@@ -142,7 +143,7 @@ def finish(
         if as_json:
             output.show_json(result)
         else:
-            output.show(*result_screen(result, rules))
+            output.show(*result_screen(result, rules, charter))
     failures = [
         f"NOT CLOSED: {left.size} {left.asset}: {left.why}." for left in result.still_held if left.requires_manual_close
     ]

@@ -85,11 +85,14 @@ def restore(
 
     restored = backups.restore(load_settings(), file)
     if as_json:
-        output.show_json({"previous": str(restored.previous), "killed_again": restored.killed_again})
+        on_chain = {"kept_on_chain": restored.on_chain.kept, "paused_on_chain": restored.on_chain.paused}
+        output.show_json({"previous": str(restored.previous), "killed_again": restored.killed_again, **on_chain})
         return
     output.say(f"Restored {file}. What was here before is in {restored.previous}")
     for name in restored.killed_again:
         output.say(f"{name} was killed after that backup, and stays killed: it finishes dying at the next golem up.")
+    for sentence in restored.chain_notes:
+        output.say(sentence)
     if restored.styx:
         output.say("The home's Styx was missing, and is back too.")
     if restored.shut_out:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import NoResultFound
 
 from golem.control.bound_snapshot import with_bindings
+from golem.control.reorgs import standing
 from golem.core.bardo import BardoManifest
 from golem.core.calendar import DAY_S
 from golem.core.death.testament import Testament
@@ -137,7 +138,7 @@ def trades(database: Database, name: str) -> list[Trade]:
 def fills(database: Database, name: str) -> list[Entry]:
     with database.read() as connection:
         lineage, golem_id = locate(connection, name)
-        found = [entry for entry in records.entries(connection, lineage.name) if entry.fill]
+        found = [entry for entry in standing(records.entries(connection, lineage.name)) if entry.fill]
     return [entry for entry in found if name == lineage.name or str(entry.order_id).startswith(f"{golem_id}/")]
 
 
