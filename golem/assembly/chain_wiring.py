@@ -81,15 +81,10 @@ def find_node(access: Access, network: Network) -> Node:
     raise failure or BadInput(f"Set GOLEM_RPC_URL to the address of a node of {network.name}.")
 
 
-def open_desk(database: Database, charter: Charter, link: Link, filed_under: str | None = None) -> Desk:
-    """Its transactions are the lineage's, unless they are filed under another name."""
+def open_desk(database: Database, charter: Charter, link: Link) -> Desk:
     assert charter.chain is not None
-    account, store, filed = (
-        stored_account(database, charter.name),
-        SqlTransactions(database),
-        filed_under or charter.name,
-    )
-    sender = Sender(link, store, charter.chain.network, account.address, partial(link.unlock, account), filed)
+    account, store = stored_account(database, charter.name), SqlTransactions(database)
+    sender = Sender(link, store, charter.chain.network, account.address, partial(link.unlock, account), charter.name)
     return Desk(
         link,
         charter.chain,
@@ -98,7 +93,7 @@ def open_desk(database: Database, charter: Charter, link: Link, filed_under: str
         sender,
         Errands(sender, link),
         grant=lambda: stored_account(database, charter.name).grant,
-        history=partial(store.every, filed),
+        history=partial(store.every, charter.name),
     )
 
 

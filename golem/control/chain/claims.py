@@ -36,5 +36,6 @@ def check_unclaimed(database: Database, terms: ChainTerms, held_micros: int, wan
         besides = f", besides the {dollars(to_usd(claimed))} that is the cash of {' and '.join(sorted(claims))}"
         raise BadInput(
             f"{terms.owner} holds {dollars(spare // 10_000 / 100)} of USDC on {terms.network.name}"
-            f"{besides if claimed else ''}, and this needs {dollars(to_usd(wanted_micros))}. Send it more, or {way_out}."
+            f"{besides if claimed else ''}, and this needs {dollars(to_usd(wanted_micros))}. "
+            f"Send it more, or {way_out}."
         )

@@ -79,18 +79,16 @@ class Outfitter:
             wei = max(0, wei - self._ether(account.address))
             micros -= self._cash(account.address) if terms.custody is Custody.EMBEDDED else 0
         check_unclaimed(self.database, terms, self._cash(terms.owner), micros, "lower --capital")
-        if wei and (held_wei := self._ether(terms.owner)) < (
-            wei := wei + _SET_UP_GAS[terms.custody] * self._gas_price_wei()
-        ):
+        wei += _SET_UP_GAS[terms.custody] * self._gas_price_wei()
+        if (held_wei := self._ether(terms.owner)) < wei:
             raise BadInput(
                 f"{terms.owner} has too little ETH on {terms.network.name} to pay for gas: this needs {in_eth(wei)}. "
                 f"Send it {in_eth(wei - held_wei)} more."
             )
 
     def outfit(self, say: Callable[[str], None]) -> None:
-        terms, earlier = self.terms, setups.unfinished(self.database, self.charter.name)
-        account = self._account()
-        setups.keep(self.database, set_up := SetUp(self.charter, earlier.refunds if earlier else 0))
+        terms, account = self.terms, self._account()
+        setups.keep(self.database, SetUp(self.charter))
         if terms.custody is Custody.LOCAL_KEY:
             return
         if self.owners_key:
@@ -98,19 +96,19 @@ class Outfitter:
             owner.catch_up()
             if terms.custody is Custody.DELEGATION:
                 self._delegate(owner, account)
-            self._pay(owner, account.address, set_up.refunds)
+            self._pay(owner, account.address)
         else:
             self._await_funds(account.address, say)
 
-    def _pay(self, owner: Owner, key: str, refunds: int) -> None:
+    def _pay(self, owner: Owner, key: str) -> None:
         """The labels keep a node that denies a payment from getting a second."""
         if (lacking := self.gas_wei - self._ether(key)) > 0:
             what = f"{in_eth(lacking)} of gas to the Golem's key, {key}"
-            owner.send(f"gas/{self.gas_wei}/{refunds}", what, Call(key, value=lacking))
+            owner.send(f"gas/{self.gas_wei}", what, Call(key, value=lacking))
         capital = self.charter.capital_micros
         if self.terms.custody is Custody.EMBEDDED and (lacking := capital - self._cash(key)) > 0:
             payment = calls.transfer(self.terms.network.contracts.usdc, key, lacking)
-            owner.send(f"capital/{capital}/{refunds}", f"{dollars(to_usd(lacking))} of USDC to its wallet", payment)
+            owner.send(f"capital/{capital}", f"{dollars(to_usd(lacking))} of USDC to its wallet", payment)
 
     def _stored(self) -> ChainAccount | None:
         with self.database.read() as connection:
@@ -128,6 +126,8 @@ class Outfitter:
         name, terms = self.charter.name, self.terms
         left = f"An earlier set-up of {name} left a key, {account.address},"
         was = set_up.terms if (set_up := setups.unfinished(self.database, name)) else terms
+        if set_up and set_up.abandoned:
+            raise BadInput(f"{left} which golem recover has given up. Choose another --name.")
         differs = (was.network.key, was.custody, was.owner) != (terms.network.key, terms.custody, terms.owner)
         if differs or (account.address == terms.owner) != (terms.custody is Custody.LOCAL_KEY):
             raise BadInput(

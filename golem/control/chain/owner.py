@@ -38,17 +38,20 @@ class Owner:
         patiently(lambda: self.errands.run(f"{self.chain}/{label}", lambda: wanted, authorize=authorize))
 
     def catch_up(self) -> None:
-        """See through what an interrupted command left on its way, so that the chain can be asked what is lacking."""
-        sender, node = self.errands.sender, self.errands.node
+        see_through(self.errands.sender, self.errands.node)
 
-        def look() -> None:
-            sender.advance()
-            if not sender.is_idle():
-                raise StillPending("an earlier transaction from your account is not confirmed yet")
-            if node.number("eth_blockNumber") < sender.newest_block():
-                raise VenueUnavailable(BEHIND)
 
-        patiently(look)
+def see_through(sender: Sender, node: Node) -> None:
+    """Whatever an interrupted command left on its way, so that the chain can be asked what is lacking."""
+
+    def look() -> None:
+        sender.advance()
+        if not sender.is_idle():
+            raise StillPending("an earlier transaction from your account is not confirmed yet")
+        if node.number("eth_blockNumber") < sender.newest_block():
+            raise VenueUnavailable(BEHIND)
+
+    patiently(look)
 
 
 def unlock_owner(terms: ChainTerms, keystore: Path, password: str) -> "LocalAccount":

@@ -14,7 +14,7 @@ _READER: Final = "set-up"
 @dataclass(frozen=True, slots=True)
 class SetUp:
     charter: Charter
-    refunds: int = 0
+    abandoned: bool = False  # a refund has begun, so no lineage may have this key
     is_open: bool = True  # its key may hold something
 
     @property

@@ -1,0 +1,54 @@
+"""Which manifests mean a chain, and which are refused. No node is asked."""
+
+import pytest
+
+from golem.assembly.planning import fingerprint, make_plan
+from golem.core.chain.terms import ChainTerms, Custody
+from golem.core.errors import BadInput
+from golem.venues.chain.networks import NETWORKS
+
+OWNER = "0x00000000000000000000000000000000000000A1"
+REAL = {"name": "alice", "venue": "chain", "network": "base"}
+
+
+def plan(fields):
+    return make_plan(fields, chains=lambda given: ChainTerms(NETWORKS[given.network], Custody(given.custody), OWNER))
+
+
+def test_paper_is_the_default():
+    charter = plan({}).charter
+    assert (charter.chain, charter.network) == (None, "paper")
+
+
+def test_a_real_chain_follows_live_prices_and_stops_at_half_the_money():
+    charter = plan(REAL).charter
+    assert (charter.market.kind, charter.limits.lineage_loss_pct) == ("coinbase:ETH-USD", 0.5)
+    assert (charter.chain.custody, charter.terms.fee_ppm) == (Custody.DELEGATION, 500)
+    assert "paper" not in charter.market.label
+
+
+def test_another_custody_is_another_lineage_and_more_gas_is_not():
+    usual = fingerprint(plan(REAL).charter)
+    assert fingerprint(plan(REAL | {"custody": "Local-Key"}).charter) != usual
+    assert fingerprint(plan(REAL | {"gas_eth": 1}).charter) == usual
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"network": "base"}, "Add --venue chain"),
+        ({"custody": "embedded"}, "custody applies on a chain"),
+        ({"venue": "chain"}, "needs --network"),
+        ({"venue": "chain", "network": "base"}, "needs a --name"),
+        (REAL | {"market": "synthetic"}, "made-up market"),
+        (REAL | {"market": "synthetic:live"}, "made-up market"),
+        (REAL | {"data": "eth.csv"}, "cannot follow a file"),
+        (REAL | {"market": "coinbase:BTC-USD"}, "trades WETH for USDC"),
+        (REAL | {"plain": True}, "Drop --plain"),
+        (REAL | {"fee_bps": 1}, "the pool decides"),
+        (REAL | {"network": "base-sepolia", "template_id": "stablecoin-yield"}, "no Aave pool"),
+    ],
+)
+def test_what_cannot_be_traded_there_is_refused(fields, cause):
+    with pytest.raises(BadInput, match=cause):
+        plan(fields)
