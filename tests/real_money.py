@@ -83,8 +83,8 @@ class OwnersHome(Home):
         given = {"capital": 1000, "limits": {"min_rebalance_hours": 0}, **files, **fields}
         return Chained(self.devnet, self.database, custody, self.owner, network=self.network, **given)
 
-    def holding_everything(self, custody):
-        golem = self.chained(custody)
+    def holding_everything(self, custody, **fields):
+        golem = self.chained(custody, **fields)
         return golem.until(lambda: len(golem.book.held_assets) == 3 and not golem.book.orders)
 
     @contextmanager

@@ -17,7 +17,8 @@ OwnersKey = Annotated[
 def recover(name: Name, as_json: AsJson = False) -> None:
     """End a lineage and bring its money back, with Temporal down.
 
-    On one that is dead, it tries again whatever was not closed or not returned.
+    On one that is dead, it tries again whatever was not closed or not returned. After a set-up that was
+    never finished, it sends back what had been paid.
     """
     from golem.cli import ordering
 

@@ -2,13 +2,13 @@
 
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
 import typer
 
 from golem.cli import output
+from golem.cli.partings import teller, whereabouts
 from golem.cli.screens.status import holdings
 from golem.control import commands, inspection
 from golem.control.chain import setups
@@ -16,9 +16,8 @@ from golem.control.chain.access import is_gone
 from golem.control.commands import Receipt
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
-from golem.core.chain.following import REVOKED
-from golem.core.chain.terms import ChainTerms, Custody
-from golem.core.death.record import IN_WORDS, Death, Leftover
+from golem.core.chain.terms import Custody
+from golem.core.death.record import IN_WORDS, Leftover
 from golem.core.errors import BadInput
 from golem.core.money import dollars
 from golem.core.payloads import CommandKind
@@ -29,7 +28,6 @@ DEATH_WAIT_S: Final = 60
 NOT_DONE_YET: Final = 3
 CHAIN_DEATH_WAIT_S: Final = 10 * 60  # each of its last transactions waits for its confirmations
 TELL_EVERY_S: Final = 0.5
-_MONEY_NEWS: Final = ("owner.alert", "performance.trade", "performance.stake", "tx.confirmed", "tx.reverted")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +75,7 @@ def end(name: str | None, kind: str, reason: str, as_json: bool) -> None:
     posted = [commands.post(database, each, CommandKind(kind), reason) for each in names]
     on_chain = [each.name for each in posted if inspection.status(database, each.name).lineage.charter.chain]
     deadline = time.monotonic() + (CHAIN_DEATH_WAIT_S if on_chain else DEATH_WAIT_S)
-    tellers = {each: _teller(database, each) for each in on_chain}
+    tellers = {each: teller(database, each) for each in on_chain}
     endings = []
     for receipt in commands.announce(settings, database, posted):
         if (tell := tellers.get(receipt.name)) and not receipt.obstacle:
@@ -101,7 +99,7 @@ def recover(name: str, as_json: bool) -> None:
         from golem.control.chain.readiness import answering_node, signing_access
 
         answering_node(signing_access(settings, database, lineage.name, terms.network), terms.network)
-    recovery.recover(settings, database, lineage.name, _teller(database, lineage.name))
+    recovery.recover(settings, database, lineage.name, teller(database, lineage.name))
     ending = _await_death(settings, database, Receipt(lineage.name, lineage.newest_id, ""), 0)
     _report_endings([ending], as_json, as_list=False)
 
@@ -120,18 +118,6 @@ def _refund(settings: Settings, database: Database, set_up: setups.SetUp, as_jso
         output.show_json(Ending(sent.name, "", "unfounded", None, True, sent.cash_usdc, [], message))
     else:
         output.say(message)
-
-
-def _teller(database: Database, name: str) -> Callable[[], None]:
-    """Each call prints what has become of its money since the last."""
-    news = inspection.EventReader(database, name, _MONEY_NEWS)
-    news.read(newest=1)
-
-    def tell() -> None:
-        for _, envelope in news.read():
-            output.note(envelope.event.words())
-
-    return tell
 
 
 def _report_endings(endings: list[Ending], as_json: bool, as_list: bool) -> None:
@@ -168,9 +154,9 @@ def _await_death(settings: Settings, database: Database, receipt: Receipt, deadl
     leftovers = death.settlement.leftovers if death and status.lineage.ended else []
     if death and status.lineage.ended:
         flat = all(left.what == "dust" for left in leftovers)
-        message = (
-            f"{golem_id} is dead{' and flat' if flat else ''}, with {dollars(cash)} in cash: {IN_WORDS[death.cause]}."
-        )
+        never_began = status.lineage.charter.chain and not cash and not status.golem.state.heartbeat.tick
+        money = ", and never traded" if never_began else f"{' and flat' if flat else ''}, with {dollars(cash)} in cash"
+        message = f"{golem_id} is dead{money}: {IN_WORDS[death.cause]}."
         for left in leftovers:
             loud = (
                 "NOT RETURNED"
@@ -181,7 +167,7 @@ def _await_death(settings: Settings, database: Database, receipt: Receipt, deadl
             )
             message += f"\n{loud}: {left.size} {left.asset} ({dollars(left.value_usd)}): {left.why}."
         if terms := status.lineage.charter.chain:
-            message += _whereabouts(settings, receipt.name, terms, death)
+            message += whereabouts(settings, receipt.name, terms, death)
     else:
         flat = not held and not snapshot.performance.open_orders
         obstacle = receipt.obstacle or " ".join(snapshot.performance.warnings) or "It has not finished yet."
@@ -192,23 +178,3 @@ def _await_death(settings: Settings, database: Database, receipt: Receipt, deadl
         if receipt.obstacle and status.lineage.charter.chain:
             message += f" To do that now, run: golem recover {receipt.name}"
     return Ending(receipt.name, golem_id, snapshot.lifecycle, snapshot.death.cause, flat, cash, leftovers, message)
-
-
-def _whereabouts(settings: Settings, name: str, terms: ChainTerms, death: Death) -> str:
-    """Where an ended lineage's money is, and what is left for its owner to do."""
-    leftovers = death.settlement.leftovers
-    if is_gone(settings, terms.network):
-        return "\nIts devnet has stopped, and the play money went with it."
-    if any(left.what == "wallet" for left in leftovers):
-        return ""
-    where = f"\nYour money is in {terms.owner}, on {terms.network.name}."
-    if terms.custody is Custody.EMBEDDED or death.detail == REVOKED:
-        return where
-    if terms.custody is Custody.LOCAL_KEY:
-        return f"{where} To try again, run: golem recover {name}" if death.settlement.failed else where
-    if death.settlement.failed:
-        return (
-            f"{where} To try again, run golem recover {name}; first golem grant {name}, "
-            "if the delegation has lapsed, is used up or was revoked."
-        )
-    return f"{where} The delegation lapses by itself, and golem revoke {name} ends it now."

@@ -2,6 +2,7 @@
 
 import getpass
 import sys
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +26,8 @@ def outfit(settings: Settings, database: Database, confirm: str | None, plan: Pl
     outfitter = outfitter_for(settings, database, charter, keystore, plan.gas_eth)
     if terms.network.real_money:
         rows = [*plan_facts(charter), *set_up_facts(charter, in_eth(outfitter.gas_wei), bool(outfitter.owners_key))]
-        output.console(stderr=True).print(output.facts(rows))
+        with redirect_stdout(sys.stderr):
+            output.show(output.facts(rows))
         stake = f"{dollars(to_usd(charter.capital_micros))} of REAL MONEY on {terms.network.name}"
         output.note(f"\nThis puts {stake} in the hands of a program, and all of it can be lost.")
         _confirm(f"{charter.name} on {terms.network.name}", confirm)

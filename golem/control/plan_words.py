@@ -104,16 +104,23 @@ def set_up_facts(charter: Charter, gas: str, owner_signs: bool) -> list[tuple[st
     way_out = f"golem kill {name} sells everything and ends it; golem recover {name} does so with Temporal down"
     if custody is Custody.DELEGATION:
         steps = (
-            "your account takes on MetaMask's delegation code (EIP-7702), approves the contracts that it trades on, "
-            f"signs the delegation, and sends the Golem's key {gas} for gas"
+            "your account takes on MetaMask's delegation code (EIP-7702), deploys the read-only gauges that cap "
+            "each call, approves the contracts that it trades on, signs the delegation, "
+            f"and sends the Golem's key {gas} for gas"
         )
-        key = f"yours is not kept. The Golem's {kept}"
+        key = (
+            f"yours is not kept. The Golem's {kept}. If stolen, it can send nothing away, but it can waste more than "
+            "the capital on bad trades, so keep your savings in another account"
+        )
         way_out += f"; golem revoke {name} takes the delegation back"
     elif custody is Custody.EMBEDDED:
         steps = f"{'your account sends' if owner_signs else 'you will be asked to send'} its wallet {capital} and {gas}"
         key = f"the wallet's {kept}. If you lose either, the money is lost: run golem backup"
     else:
-        steps, key = "nothing is moved, and your account pays for the gas", f"a copy of yours {kept}"
+        steps, key = (
+            "nothing is moved, and your account pays for the gas",
+            f"a copy of yours {kept}, also after it ends",
+        )
     return [("Set-up", steps), ("Key", key), ("Way out", way_out)]
 
 

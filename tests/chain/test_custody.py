@@ -25,8 +25,8 @@ BUYER = {2: "Buy(usd=100)"}
 KEEN = dict.fromkeys(range(2, 60), "Buy(usd=10, scheduled=True)")
 
 
-def holding_coins(home, custody="delegation", intents=BUYER, **fields):
-    golem = home.chained(custody, intents, **fields)
+def holding_coins(home, **fields):
+    golem = home.chained("delegation", BUYER, **fields)
     return golem.until(lambda: golem.book.positions and not golem.book.orders)
 
 
@@ -120,7 +120,7 @@ def test_a_renewal_revokes_the_old_grant_and_the_golem_can_close_all_it_held(hom
 
 @slow
 def test_a_delegation_warns_bars_entries_and_lapses_and_a_new_one_lets_recover_sell(home):
-    golem = holding_coins(home, intents=KEEN)
+    golem = home.chained("delegation", KEEN).to_tick(4)
     assert not pass_days(home, golem, 8 * DAY_S).alerts("chain_warning")
     assert "lapses at" in pass_days(home, golem, 7 * DAY_S - 60).alerts("chain_warning")[0]
     buys = len(golem.entries("buy"))

@@ -2,12 +2,14 @@
 
 import pytest
 
-from golem.control import inspection
+from golem.assembly.runner import Runner
+from golem.control import founding, inspection
+from golem.strategies.watchdog import Watch
 from golem.venues.chain.abi import call
 from tests import real_money
 from tests.chained import ETH, USDC, Chained, candle_file, script_file
-from tests.real_money import RICH
-from tests.stacks import Home
+from tests.real_money import RICH, OwnersHome
+from tests.stacks import Home, eventually
 
 home, hurried = real_money.home, real_money.hurried
 slow = pytest.mark.slow
@@ -64,9 +66,11 @@ def test_what_a_death_without_gas_left_undone_is_done_once_there_is_gas(home, cu
 def test_a_deposit_that_aave_could_not_pay_out_is_withdrawn_later(home):
     golem = home.holding_everything("delegation")
     home.devnet.drain_aave()
+    home.devnet.mine()
     (left,) = home.golem("recover", "alice", "--json", code=1).json["still_held"]
     assert left["value_usd"] == pytest.approx(200, abs=0.01)
     home.devnet.refill_aave()
+    home.devnet.mine()
     home.golem("recover", "alice")
     assert_all_is_back(home, golem)
 
@@ -83,6 +87,44 @@ def test_a_wallet_that_could_not_be_set_up_is_emptied_and_so_is_a_late_payment(h
     home.devnet.fund(golem.desk.key, usdc_micros=5 * USDC, gas_wei=ETH // 100)
     home.golem("recover", "alice")
     assert home.usdc() == RICH + 5 * USDC
+
+
+@slow
+def test_beside_a_running_worker_everything_is_closed_once(tmp_path, devnet, hurried):
+    with OwnersHome(tmp_path, devnet, confirmations=2, temporal=True) as home:
+        golem = home.holding_everything("embedded")
+        founding.set_pace(home.database, golem.lineage, 1)
+        tick = golem.state.heartbeat.tick
+        home.up()
+        eventually(lambda: golem.state.heartbeat.tick > tick, "the worker to take it up")
+        assert home.golem("recover", "alice", "--json").json["flat"]
+        assert [len(golem.entries(kind)) for kind in ("redeem", "close_range", "sell")] == [1, 1, 1]
+        eventually(golem.desk.sender.is_idle, "the last transaction")
+        assert_all_is_back(home, golem)
+
+
+@slow
+@pytest.mark.parametrize("custody", ["delegation", "local_key"])
+def test_it_leaves_alone_what_another_golem_holds_in_the_same_account(home, custody):
+    alice = home.holding_everything(custody)
+    coins, lent, liquidity = home.held_by(home.owner.address)
+    home.holding_everything(custody, name="bob")
+    assert home.golem("recover", "bob", "--json").json["flat"]
+    assert home.held_by(home.owner.address) == (coins, pytest.approx(lent, abs=1_000), liquidity)
+    assert alice.to_tick(alice.state.heartbeat.tick + 4).alerts("outside_move") == []
+    assert home.golem("recover", "alice", "--json").json["flat"]
+    assert home.held_by(home.owner.address) == (0, 0, 0)
+    for name in ("alice", "bob"):
+        home.golem("audit", name)
+
+
+def test_a_paper_sale_that_was_refused_at_death_is_made(tmp_path, hurried):
+    with Home(tmp_path) as paper:
+        paper.hold_without_a_stack("alice")
+        Runner(paper.database).load("alice-g0", Watch()).life.ports.venue.set_approval(False)
+        assert "NOT CLOSED" in paper.golem("recover", "alice", code=1).out
+        assert "dead and flat" in paper.golem("recover", "alice").out
+        assert inspection.audit(paper.database, "alice").problems == []
 
 
 def test_a_paper_lineage_is_sold_and_ended(tmp_path):
@@ -106,5 +148,7 @@ def test_a_lineage_whose_devnet_is_gone_is_ended_without_waiting_for_it(tmp_path
         assert "golem recover alice" in gone.golem("run", "--name", "alice", code=2).err
         if command == "kill":
             gone.up()
-        assert "play money went with it" in gone.golem(command, "alice", code=1).out
-        assert golem.state.death.settlement.waited_s < 10
+        said = gone.golem(command, "alice", code=1).out
+        assert "refused 3 sales: its devnet has stopped" in said
+        assert "play money went with it" in said
+        assert golem.alerts("revoke_failed") == []

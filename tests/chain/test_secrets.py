@@ -66,19 +66,23 @@ def api_answers(api, token):
         return answers
 
 
-@pytest.mark.parametrize(
-    "custody", ["delegation", *(pytest.param(each, marks=pytest.mark.slow) for each in ("embedded", "local_key"))]
-)
-def test_no_secret_is_written_or_shown_anywhere(tmp_path, devnet, hurried, custody):
+TRADING = [pytest.param(each, True, marks=pytest.mark.slow) for each in ("delegation", "embedded", "local_key")]
+
+
+@pytest.mark.parametrize(("custody", "trades"), [("delegation", False), *TRADING])
+def test_no_secret_is_written_or_shown_anywhere(tmp_path, devnet, hurried, custody, trades):
+    """A trade waits for a live candle to close, which takes a minute."""
     (strategy := tmp_path / "eager.py").write_text(EAGER)
     with OwnersHome(tmp_path, devnet, temporal=True, api="on") as home:
         stack, shown = home.up(), []
-        shown.append(home.create("--strategy", strategy, custody=custody))
-        home.await_holding("alice")
+        shown.append(home.create("--strategy", strategy, "--set", "base_interval_seconds=15", custody=custody))
+        home.await_lifecycle("alice", "active")
+        if trades:
+            home.await_holding("alice")
         url = home.env["GOLEM_RPC_URL"]
-        home.rpc.refuse(ANY, f"bad key in {url}")
-        home.rpc.reply(ANY, Http(401, url.encode()))
         home.rpc.lose_request()
+        home.rpc.reply(ANY, Http(401, url.encode()))
+        home.rpc.refuse(ANY, f"bad key in {url}")
         shown.append(home.golem("kill", "alice"))
         shown += [home.golem(command, "alice", "--json") for command in ("status", "logs", "audit", "testament")]
         shown.append(home.golem("backup"))
@@ -90,7 +94,7 @@ def test_no_secret_is_written_or_shown_anywhere(tmp_path, devnet, hurried, custo
         histories = [*home.histories("alice-g0"), *home.histories("alice-g0/thanatopsis")]
         places["histories"] = b"".join(event.SerializeToString() for each in histories for event in each.events)
         assert b"register_identity" in places["histories"]
-        assert any(b"bad key in" in content for content in files_in(home.path).values())
+        assert b"bad key in" in places["commands"] or not trades  # a goodbye that is tried again says nothing
         places |= files_in(home.path)
         assert {"golem.db", "temporal.db", "logs/worker.log"} <= places.keys()
         assert any(place.startswith("backups/") for place in places)

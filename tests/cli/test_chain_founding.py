@@ -230,7 +230,7 @@ def test_two_golems_on_one_account_never_count_the_same_dollar(home, custody):
 
 
 @slow
-def test_a_running_stack_trades_resumes_and_starts_afresh(tmp_path, devnet, hurried):
+def test_on_a_running_stack_it_is_founded_resumed_without_questions_and_started_afresh(tmp_path, devnet, hurried):
     with OwnersHome(tmp_path, devnet, confirmations=2, temporal=True) as home:
         with home.setting(key_password=""):
             home.up()
