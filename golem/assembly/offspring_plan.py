@@ -22,9 +22,7 @@ def plan_offspring(manifest: Manifest, strategy: StrategyChoice, market: MarketC
     if manifest.plain or manifest.learning == "off":
         raise BadInput("With no learning, nobody would read a replicant's report. Drop allow_replication, or learn.")
     if strategy.uses:
-        raise BadInput(
-            f"A replicant's paper book cannot lend or pool, as {strategy.name} does. Drop allow_replication."
-        )
+        raise BadInput(f"A replicant cannot lend or pool, as {strategy.name} does. Drop allow_replication.")
     if budget < BUDGET_MICROS:
         least = dollars(to_usd(BUDGET_MICROS + 4_999))
         raise BadInput(

@@ -85,7 +85,7 @@ def _withdrawn_micros(desk: Desk, order: Order) -> int:
     if not (micros := min(order.amount, held) * index_of(desk) // RAY):
         raise Refusal("the account has no deposit")
     if available > micros + SMALLEST_PART_MICROS:
-        return MAX_UINT256 if held <= order.amount else micros
+        return MAX_UINT256 if held == order.amount else micros  # less may be a node's lie
     if available < min(micros, SMALLEST_PART_MICROS):
         raise Refusal("all of Aave's USDC is lent out")
     return min(micros, available)

@@ -1,6 +1,6 @@
 """Opening and closing a Uniswap V3 liquidity position."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 from golem.core.money import MICROS, UNITS, exact
@@ -47,7 +47,7 @@ def held_in(desk: Desk, token_id: int, block: int | str = "latest") -> Held:
         if desk.number(positions, "ownerOf(uint256)", token_id, block=block) == int(desk.account, 16):
             asked = call(positions, "positions(uint256)", token_id)
             liquidity, _, _, *owed = desk.node.read(asked, ["int256"] * 7 + ["uint256"] * 5, block=block)[7:]
-            return Held(liquidity, not liquidity and any(owed))
+            return Held(liquidity, any(owed))
     except Reverted:
         pass
     return Held(0, False)
@@ -80,11 +80,12 @@ def closing_legs(desk: Desk, order: Order, deadline_s: int) -> Legs:
     assert span is not None and token_id is not None
     held, price = held_in(desk, token_id), price_in(desk, span.fee_ppm)
     collect = calls.collect(contracts, desk.account, token_id)
-    if held.has_uncollected:
+    if held.has_uncollected and not held.liquidity:
         return Legs(desk.as_account(Action.COLLECT, collect), price=price)
-    if held.liquidity < order.amount:
+    if held.liquidity < order.amount and not held.has_uncollected:
         raise Refusal(f"position {token_id} no longer holds what the books say")
-    decrease = calls.decrease(contracts, token_id, order.amount, *_least_out(span, order, price), deadline_s)
+    left = replace(order, amount=min(order.amount, held.liquidity))  # the owner may have freed a part
+    decrease = calls.decrease(contracts, token_id, left.amount, *_least_out(span, left, price), deadline_s)
     if not desk.is_delegated:
         return Legs(call(collect.to, "multicall(bytes[])", [decrease.data, collect.data]), price=price)
     prelude = (DECREASE, desk.as_account(Action.DECREASE, decrease))

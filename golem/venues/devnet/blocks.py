@@ -3,9 +3,11 @@
 from typing import Final
 
 from golem.venues.chain.node import Node
+from golem.venues.chain.transactions.reading import head_of
 
 BASE_FEE_WEI: Final = 10**7  # 0.01 gwei
 TIP_WEI: Final = 10**6
+_LOWEST_HEAD_WEI: Final = BASE_FEE_WEI * 6 // 10
 
 
 def hold_base_fee(node: Node) -> None:
@@ -15,7 +17,11 @@ def hold_base_fee(node: Node) -> None:
 
 
 def restore_base_fee(node: Node) -> None:
+    """No chain's fee leaps from one block to the next, and a transaction priced by the head would never be mined."""
     node.ask("anvil_setNextBlockBaseFeePerGas", hex(BASE_FEE_WEI))
+    if head_of(node).base_fee_wei < _LOWEST_HEAD_WEI and node.ask("anvil_getAutomine"):
+        node.ask("evm_mine")
+        node.ask("anvil_setNextBlockBaseFeePerGas", hex(BASE_FEE_WEI))
 
 
 def mine(node: Node, blocks: int = 1) -> None:
