@@ -91,7 +91,7 @@ def test_a_wallet_that_could_not_be_set_up_is_emptied_and_so_is_a_late_payment(h
 
 @slow
 def test_beside_a_running_worker_everything_is_closed_once(tmp_path, devnet, hurried):
-    with OwnersHome(tmp_path, devnet, confirmations=2, temporal=True) as home:
+    with OwnersHome(tmp_path, devnet, temporal=True) as home:
         golem = home.holding_everything("embedded")
         founding.set_pace(home.database, golem.lineage, 1)
         tick = golem.state.heartbeat.tick
@@ -113,7 +113,7 @@ def test_it_leaves_alone_what_another_golem_holds_in_the_same_account(home, cust
     assert home.held_by(home.owner.address) == (coins, pytest.approx(lent, abs=1_000), liquidity)
     assert alice.to_tick(alice.state.heartbeat.tick + 4).alerts("outside_move") == []
     assert home.golem("recover", "alice", "--json").json["flat"]
-    assert home.held_by(home.owner.address) == (0, 0, 0)
+    assert home.held_by(home.owner.address) == (0, pytest.approx(0, abs=10), 0)  # Aave rounds each part down
     for name in ("alice", "bob"):
         home.golem("audit", name)
 
