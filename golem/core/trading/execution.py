@@ -9,7 +9,7 @@ from golem.core.errors import StillPending, VenueUnavailable
 from golem.core.events.trading import OrderEnded, OrderPlaced
 from golem.core.life import Life
 from golem.core.money import UNITS, dollars, figure, to_usd
-from golem.core.trading import booking, permits
+from golem.core.trading import booking, permits, reversals
 from golem.core.trading.flows import amount_text
 from golem.core.trading.orders import OpenOrder, Order, OrderStatus, Report, Side, Touch
 from golem.core.trading.stake_booking import key_of
@@ -73,7 +73,7 @@ def dispatch(life: Life) -> None:
 def resolve(life: Life, until_s: float) -> None:
     """Ask the venue about everything open, and book the fills that happened by `until_s`."""
     book = life.state.estate.book
-    asked = bool(book.orders or book.transfers)
+    asked, orders = bool(book.orders or book.transfers), list(book.orders)
     try:
         with _apart_from_orders(life):
             while book.transfers:
@@ -87,8 +87,11 @@ def resolve(life: Life, until_s: float) -> None:
     except VenueUnavailable as outage:
         note_outage(life, outage)
         return
-    if book.venue_down and not book.transfers and (asked or not life.ports.chain):
-        note_answer(life)
+    if book.venue_down and not book.transfers:
+        # On a chain an order that was never signed is cancelled without asking the node.
+        heard = asked and all(open_.status is not OrderStatus.CANCELLED for open_ in orders)
+        if heard or not life.ports.chain:
+            note_answer(life)
 
 
 @contextmanager
@@ -152,12 +155,12 @@ def _is_unwanted(life: Life, open_: OpenOrder) -> bool:
 def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -> None:
     book = life.state.estate.book
     for fill in report.fills[open_.fills_booked :]:
-        if fill.time_s <= until_s:
-            booking.book_fill(life, open_, fill)
-        elif life.ports.chain and not life.charter.market.is_replay:  # the chain's clock is ahead of this machine's
-            booking.book_fill(life, open_, replace(fill, time_s=int(until_s)))
-        else:
+        is_ahead = fill.time_s > until_s
+        if is_ahead and (life.charter.market.is_replay or not life.ports.chain):  # a chain's clock may be ahead of ours
             break
+        if open_.order.side is Side.OPEN_RANGE and not fill.undoes:
+            reversals.give_up_old_range(life)
+        booking.book_fill(life, open_, replace(fill, time_s=int(until_s)) if is_ahead else fill)
     finished = report.status.is_final and open_.fills_booked == len(report.fills)
     status = report.status if finished else OrderStatus.WORKING
     if status is not open_.status:

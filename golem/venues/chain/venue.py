@@ -8,7 +8,7 @@ from typing import Final, Protocol
 
 from golem.core.conditions import Deal
 from golem.core.errors import StillPending, VenueUnavailable
-from golem.core.money import CASH
+from golem.core.money import CASH, MICROS, UNITS
 from golem.core.trading.orders import Fill, Order, OrderStatus, Report, Side, Transfer
 from golem.venues.chain import lending, pooling, registry, swapping, sweeping
 from golem.venues.chain.desk import BEHIND, Desk, Refusal
@@ -136,18 +136,23 @@ class ChainVenue:
 
     def _report(self, tx: Tx) -> Report:
         fills, detail = fills_of(self._desk, tx), tx.detail
-        if tx.state is TxState.CONFIRMED:
-            detail = NOTES.validate_json(tx.note).remark
-        return Report(_ENDINGS.get(tx.state, OrderStatus.WORKING), fills, detail, tx.reversible)
+        status = _ENDINGS.get(tx.state, OrderStatus.WORKING)
+        if tx.state is TxState.CONFIRMED and tx.landing:
+            note = NOTES.validate_json(tx.note)
+            detail = note.remark
+            if note.order.side is Side.CLOSE_RANGE and not fill_of(self._desk, note, tx.landing.receipt).shares:
+                status, detail = OrderStatus.REJECTED, "its liquidity was not there to collect"
+        return Report(status, fills, detail, tx.reversible)
 
 
 def fills_of(desk: Desk, tx: Tx) -> tuple[Fill, ...]:
     """One for each time that it was confirmed, and another for each time that a reorg took that back."""
-    fills = []
+    fills: list[Fill] = []
     for landing in tx.landings:
         if landing.receipt.ok and not landing.cancelled:
-            fills.append(fill := fill_of(desk, NOTES.validate_json(tx.note), landing.receipt))
-            fills += [replace(fill, undoes=True)] * landing.undone
+            fill = fill_of(desk, NOTES.validate_json(tx.note), landing.receipt)
+            if fill.micros or fill.units or fill.shares:
+                fills += [fill, replace(fill, undoes=True)] if landing.undone else [fill]
     return tuple(fills)
 
 
@@ -156,4 +161,14 @@ def fill_of(desk: Desk, note: Note, receipt: Receipt) -> Fill:
     protocol = swapping if order.side.is_swap else pooling if order.range else lending
     with malformed_as_outage():
         fill: Fill = protocol.fill_of(desk, note, receipt, note.time_s or max(order.placed_s, receipt.time_s))
-        return fill
+    return replace(fill, shares=0) if order.side is Side.CLOSE_RANGE and _is_only_fees(note, fill) else fill
+
+
+def _is_only_fees(note: Note, fill: Fill) -> bool:
+    """A delegation frees the liquidity and collects it in two transactions. A reorg can leave only the second.
+
+    Freed at any other price, a range's two amounts are worth more at this one, and never less.
+    """
+    assert note.order.range is not None
+    micros, units = note.order.range.amounts(note.order.amount, note.price)
+    return fill.micros + fill.units * note.price * MICROS / UNITS < (micros + units * note.price * MICROS / UNITS) / 2
