@@ -43,8 +43,8 @@ def run(
     save_report = partial(reporting.save_stored_report, path=report)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         result, closed = run_to_end(flags, pace, fresh, not as_json, save_report, yes, confirm)
-    rules = reporting.stored_rules(result.name)
-    reporting.finish(result, closed, trades, as_json, partial(save_report, result.name), rules)
+    rules, charter = reporting.stored_rules(result.name), stored_charter(LifeFlags(name=result.name))
+    reporting.finish(result, closed, trades, as_json, partial(save_report, result.name), rules, charter)
     suggest_next_steps(flags, as_json or trades is not None)
 
 

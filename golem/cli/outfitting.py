@@ -3,6 +3,7 @@
 import getpass
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def outfit(settings: Settings, database: Database, confirm: str | None, plan: Pl
     assert terms is not None
     keystore = partial(keystore_for, settings, terms, plan.keystore)
     outfitter = outfitter_for(settings, database, charter, keystore, plan.gas_eth)
+    outfitter = replace(outfitter, lowest_price=min((candle.low for candle in plan.candles), default=None))
     if terms.network.real_money:
         rows = [*plan_facts(charter), *set_up_facts(charter, in_eth(outfitter.gas_wei), bool(outfitter.owners_key))]
         with redirect_stdout(sys.stderr):

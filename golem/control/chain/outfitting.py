@@ -54,6 +54,7 @@ class Outfitter:
     node: Node
     owners_key: "LocalAccount | None"
     gas_wei: int
+    lowest_price: float | None = None  # of a replay. The devnet's own is wherever the last one left it
 
     def check(self) -> None:
         """All that can be checked without signing or storing anything."""
@@ -141,7 +142,7 @@ class Outfitter:
 
     def _delegate(self, owner: Owner, account: ChainAccount) -> None:
         charter, grant = self.charter, account.grant
-        price = patiently(lambda: feed_price(self.node, self.terms.network.contracts))
+        price = self.lowest_price or patiently(lambda: feed_price(self.node, self.terms.network.contracts))
         bounds = granting.bounds_for(charter, charter.capital_micros, charter.limits.max_trade_usd, price)
         if grant and patiently(lambda: granting.serves(self.node, charter, grant, bounds)):
             granting.revoke(self.database, self.node, charter, owner, None)
