@@ -25,9 +25,8 @@ def swallow(golem):
     return swallowed
 
 
-@pytest.mark.parametrize(
-    "custody", ["delegation", *(pytest.param(own, marks=slow) for own in ("embedded", "local_key"))]
-)
+@slow
+@pytest.mark.parametrize("custody", ["delegation", "embedded", "local_key"])
 def test_a_kill_with_a_swap_in_flight_a_range_and_a_deposit_ends_in_cash_with_the_owner(golem):
     golem.did("supply", "open").signed("buy")
     golem.killed().reconciled()
@@ -46,6 +45,7 @@ def test_a_dropped_swap_is_sent_again_as_it_was_signed(golem):
     assert golem.turns(order_id) == [Turn.SIGNED, Turn.MINED, Turn.CONFIRMED]
 
 
+@slow
 @either_key
 def test_a_swap_that_a_fee_spike_leaves_behind_is_replaced_and_made_once(golem):
     order_id = golem.signed("buy")
@@ -110,6 +110,7 @@ def test_a_stop_that_keeps_reverting_widens_its_slippage_until_it_fills(golem):
     assert (golem.sides, golem.book.positions) == (["buy", "sell"], {})
 
 
+@slow
 @either_key
 def test_a_foreign_use_of_its_nonce_pauses_it_and_its_stop_still_fills(golem):
     order_id = golem.did("buy").signed("buy")
@@ -165,12 +166,13 @@ def test_an_l1_fee_is_in_the_ledger_for_a_revert_too(golem, reverts):
     assert golem.gas_wei - booked == held - golem.devnet.balance(None, key) + fee_wei
 
 
+@slow
 @pytest.mark.parametrize(
     ("trouble", "why"),
     [
         (lambda devnet: devnet.sequencer(up=False, for_s=60), "sequencer is down"),
-        pytest.param(lambda devnet: devnet.sequencer(up=True, for_s=60), "less than an hour ago", marks=slow),
-        pytest.param(lambda devnet: devnet.stale_oracle(1_800), "stale", marks=slow),
+        (lambda devnet: devnet.sequencer(up=True, for_s=60), "less than an hour ago"),
+        (lambda devnet: devnet.stale_oracle(1_800), "stale"),
     ],
 )
 def test_sequencer_downtime_or_a_stale_oracle_bars_a_buy_and_not_a_stop(golem, trouble, why):
