@@ -22,6 +22,7 @@ from golem.venues.chain.desk import Desk, Errands
 from golem.venues.chain.lookout import Lookout
 from golem.venues.chain.networks import check_network
 from golem.venues.chain.node import Node
+from golem.venues.chain.patience import node_at
 from golem.venues.chain.transactions.sender import Sender, Signer
 from golem.venues.chain.venue import ChainVenue, Prices
 from golem.venues.devnet.tide import Tide
@@ -69,7 +70,7 @@ def find_node(access: Access, network: Network) -> Node:
     """Raises BadInput if none serves this chain, and VenueUnavailable if one might."""
     failure: BadInput | VenueUnavailable | None = None
     for url in access.urls:
-        node = Node(url)
+        node = node_at(url, network.key)
         try:
             if (url, network.key) not in _CHECKED:
                 check_network(node, network)

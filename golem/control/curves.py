@@ -68,7 +68,7 @@ class Course:
         price = (closed and self.prices.close_at(time_s)) or held.dealt_at or first_price
         if held.time_s < 0:  # a live founder that was still waiting for its money
             return Point(time_s, to_usd(self.lineage.charter.capital_micros), 0.0, 1.0, 1.0, price / first_price)
-        nav, growth = held.nav_usd(time_s, price), held.growth(time_s, price)
+        nav, growth = held.nav_usd(price, time_s), held.growth(price, time_s)
         profit = nav - to_usd(held.deposits_micros)
         return Point(time_s, nav, profit, growth, self._net(growth, held.real_micros), price / first_price)
 

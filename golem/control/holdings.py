@@ -30,22 +30,28 @@ CACHED_LINEAGES: Final = 256
 
 class Holding(NamedTuple):
     time_s: int
-    staked: Staked
     cash_micros: int = 0
     units: int = 0
     deposits_micros: int = 0  # less withdrawals
-    real_micros: int = 0  # paid to a language model, and for gas
+    model_micros: int = 0  # real money paid to a language model
     growth_per_dollar: float = 0.0
     growth_when_empty: float = 1.0
     dealt_at: float = 0.0  # the last fill's price, for a time of which no candle was stored
+    staked: Staked = nothing_staked()
+    gas_micros: int = 0
 
-    def nav_usd(self, time_s: int, price: float) -> float:
-        return self.cash_micros / MICROS + self.units / UNITS * price + self.staked.usd(time_s, price)
+    @property
+    def real_micros(self) -> int:
+        return self.model_micros + self.gas_micros
 
-    def growth(self, time_s: int, price: float) -> float:
+    def nav_usd(self, price: float, time_s: int | None = None) -> float:
+        """Stakes earn as time passes. With none given, it is that of the entry."""
+        return self.cash_micros / MICROS + self.units / UNITS * price + self.staked.usd(time_s or self.time_s, price)
+
+    def growth(self, price: float, time_s: int | None = None) -> float:
         """What a dollar put in at the start is worth. Deposits and withdrawals do not move it."""
         return (
-            self.nav_usd(time_s, price) * self.growth_per_dollar if self.growth_per_dollar else self.growth_when_empty
+            self.nav_usd(price, time_s) * self.growth_per_dollar if self.growth_per_dollar else self.growth_when_empty
         )
 
 
@@ -72,7 +78,7 @@ class Forebear(NamedTuple):
 class Past:
     """It only grows, so a reader needs no lock."""
 
-    holdings: list[Holding] = field(default_factory=lambda: [Holding(-1, nothing_staked())])
+    holdings: list[Holding] = field(default_factory=lambda: [Holding(-1, staked=nothing_staked())])
     forebears: list[Forebear] = field(default_factory=list)  # the dead, by generation
     entries: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -150,14 +156,15 @@ def _after(held: Holding, moves: _Moves, staked: Staked, price: float) -> Holdin
         staked=staked,
         cash_micros=held.cash_micros + cash,
         units=held.units + units,
-        real_micros=held.real_micros + moves.model_micros + round(moves.gas_wei / UNITS * price * MICROS),
+        model_micros=held.model_micros + moves.model_micros,
+        gas_micros=held.gas_micros + round(moves.gas_wei / UNITS * price * MICROS),
         dealt_at=abs(cash / MICROS / (units / UNITS)) if is_swap else held.dealt_at,
     )
     if not moves.is_owners:
         return after
-    growth, nav = held.growth(time_s, price), after.nav_usd(time_s, price)
+    growth, nav = held.growth(price, time_s), after.nav_usd(price, time_s)
     return after._replace(
-        deposits_micros=held.deposits_micros + (cash or round((nav - held.nav_usd(time_s, price)) * MICROS)),
+        deposits_micros=held.deposits_micros + (cash or round((nav - held.nav_usd(price, time_s)) * MICROS)),
         growth_per_dollar=growth / nav if nav >= 1 / MICROS else 0.0,
         growth_when_empty=growth,
     )

@@ -84,7 +84,7 @@ class Weathered(Chained):
 
         patch.setattr(owner, "time", SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: devnet.mine()))
         patch.setattr(runner, "open_market", lambda *_: LiveMarket(self, 60, warmup=1, clock=clock))
-        patch.setattr(chain_wiring, "Node", lambda url: Node(url, self.timeout_s, clock))
+        patch.setattr(chain_wiring, "node_at", lambda url, _: Node(url, self.timeout_s, clock))
         patch.setattr(chain_wiring, "Sender", partial(Sender, clock=clock))
         patch.setattr(chain_wiring, "ChainVenue", partial(ChainVenue, clock=clock))
         patch.setattr(chain_wiring, "Lookout", partial(Lookout, monotonic=clock))

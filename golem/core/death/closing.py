@@ -37,6 +37,7 @@ def close_accounts(life: Life, death: Death) -> bool:
             return True
         except VenueUnavailable as outage:
             if life.keeps_waiting(outage):
+                progress.rounds = 0  # the node answers, and the goodbyes are getting on
                 return False
             progress.rounds += 1
             if progress.rounds < (CHAIN_TRIES if chain else REVOKE_TRIES):

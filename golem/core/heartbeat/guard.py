@@ -28,6 +28,8 @@ def pulse_s(life: Life) -> int:
     untried = book.opening or (book.releases and not all(wish.refusals for wish in book.releases.values()))
     if (book.orders or book.transfers or untried) and not book.venue_down:
         return BUSY_PULSE_S
+    if book.exit and book.orders and life.ports.chain:  # one bad answer from a node must not slow a stop down
+        return BUSY_PULSE_S
     alarmed = any(firing.probe == "position_health" for firing in life.state.heartbeat.firings)
     blind = life.state.estate.feed_trouble is not None and bool(book.open_positions)
     return ALARMED_PULSE_S if alarmed or blind else PULSE_S

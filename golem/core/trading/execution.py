@@ -75,6 +75,10 @@ def resolve(life: Life, until_s: float) -> None:
     book = life.state.estate.book
     asked, orders = bool(book.orders or book.transfers), list(book.orders)
     try:
+        if life.ports.chain:  # asking after anything sends what is in flight again, at a price that may be hours old
+            for open_ in orders:
+                if open_.tx_hash is None and _is_unwanted(life, open_):
+                    life.ports.venue.cancel(open_.order.id)
         with _apart_from_orders(life):
             while book.transfers:
                 life.ports.venue.transfer(book.transfers[0])

@@ -35,6 +35,12 @@ class Reverted(NodeRefused):
     """The call ran, and a contract refused it. The message is the contract's reason."""
 
 
+class RateLimited(VenueUnavailable):
+    def __init__(self, message: str, wait_s: float) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s
+
+
 class Node:
     """It speaks to web3.py's provider directly, so no middleware retries a send or follows a CCIP-read URL."""
 
@@ -52,7 +58,7 @@ class Node:
     def ask(self, method: str, *params: object) -> Any:
         """The result as JSON has it: numbers are hex text."""
         if (wait_s := self._quiet_until - self._clock()) > 0:
-            raise VenueUnavailable(f"the node limits its rate, and is left alone for {wait_s:.0f} s more")
+            raise RateLimited(f"the node limits its rate, and is left alone for {wait_s:.0f} s more", wait_s)
         try:
             reply = self._provider.make_request(RPCEndpoint(method), list(params))
         except requests.HTTPError as refusal:
@@ -89,7 +95,7 @@ class Node:
 
     def _rate_limited(self, wait_s: float) -> VenueUnavailable:
         self._quiet_until = self._clock() + min(wait_s, LONGEST_RESPITE_S)
-        return VenueUnavailable("the node limits its rate")
+        return RateLimited("the node limits its rate", wait_s)
 
     def _failure(self, error: object) -> VenueUnavailable:
         fields = error if isinstance(error, dict) else {"message": error}

@@ -10,7 +10,14 @@ from golem.core.chain.terms import Network
 from golem.core.errors import VenueUnavailable
 from golem.venues.chain.abi import call
 from golem.venues.chain.node import Node, NodeRefused
-from golem.venues.chain.transactions.fees import CANCEL_GAS, MOST_COST_WEI, first_fees, in_eth, raised_fees
+from golem.venues.chain.transactions.fees import (
+    CANCEL_GAS,
+    MOST_COST_WEI,
+    USUAL_TIP_WEI,
+    first_fees,
+    in_eth,
+    raised_fees,
+)
 from golem.venues.chain.transactions.reading import Block
 from golem.venues.chain.transactions.records import Attempt, Fees, Request
 from golem.venues.chain.transactions.signatures import unsigned_bytes
@@ -64,10 +71,12 @@ class Key:
                 f"at the base fee that the node quotes, gas would cost over {in_eth(MOST_COST_WEI)}. Nothing is signed "
                 "until it falls"
             )
-        needed_wei = signed.gas * fees.max_wei + signed.value + self._l1_fee_wei(signed, nonce, fees)
-        if held_wei < needed_wei:
-            raise Unfunded(self.address, held_wei, needed_wei)
-        return self._sign(signed, nonce, fees, cancels=request is None)
+        besides_wei = signed.value + self._l1_fee_wei(signed, nonce, fees)
+        # Fees spike when prices crash, so a key that can pay today's fee is not held to twice that.
+        most_wei = min(fees.max_wei, (held_wei - besides_wei) // signed.gas)
+        if most_wei < head.base_fee_wei + min(fees.tip_wei, USUAL_TIP_WEI):
+            raise Unfunded(self.address, held_wei, signed.gas * fees.max_wei + besides_wei)
+        return self._sign(signed, nonce, Fees(most_wei, min(fees.tip_wei, most_wei)), cancels=request is None)
 
     def next_attempt(self, request: Request | None, nonce: int, head: Block, last: Attempt) -> Attempt | None:
         """One that outbids the last. None if the key's ETH or the limit on fees does not allow it."""
