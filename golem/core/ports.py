@@ -88,6 +88,9 @@ class Chain(Protocol):
         """With the liquidity of that range. None while a transaction of its key is unconfirmed, and, unless
         `at_once`, if it has only just looked."""
 
+    def bears_out(self, asset: str, amount: int, token_id: int | None, blocks: range) -> bool:
+        """Whether logs show that others' transactions moved that much in these blocks: in, or out if negative."""
+
     def standing(self, held_units: int) -> Standing:
         """`held_units` are the coins that it may have to sell."""
 

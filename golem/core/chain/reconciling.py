@@ -11,7 +11,6 @@ from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.chain.news import Balances
 from golem.core.chain.state import ChainState, Doubt
 from golem.core.chain.terms import Custody
-from golem.core.chain.witness import Witness
 from golem.core.errors import VenueUnavailable
 from golem.core.life import Life
 from golem.core.money import CASH
@@ -88,10 +87,9 @@ def _believed(life: Life, chain: Chain, doubt: Doubt, block: int) -> dict[str, i
 def _patience_s(chain: Chain, doubt: Doubt, asset: str, token_id: int | None, block: int) -> int:
     if doubt.agreed_block is None:  # it has never looked, so it cannot say where to search
         return PASSING_S if asset == CASH else WITHOUT_LOGS_S
-    if isinstance(chain, Witness):
-        with suppress(VenueUnavailable):
-            shown = chain.bears_out(asset, doubt.gaps[asset], token_id, range(doubt.agreed_block + 1, block + 1))
-            return 0 if shown else AGAINST_LOGS_S
+    with suppress(VenueUnavailable):
+        shown = chain.bears_out(asset, doubt.gaps[asset], token_id, range(doubt.agreed_block + 1, block + 1))
+        return 0 if shown else AGAINST_LOGS_S
     return WITHOUT_LOGS_S
 
 
