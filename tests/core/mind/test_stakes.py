@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from golem.core.errors import StrategyFault
+from golem.core.errors import BadInput, StrategyFault
 from golem.core.mind import parameters, trials
 from golem.core.mind.dreams import threats
 from golem.core.mind.shadow import Shadow, room_micros
@@ -23,11 +23,16 @@ def staked(tmp_path, intent, **fields):
 
 
 @pytest.mark.parametrize(("intent", "judged"), [("None", True), ("Supply(usd=1000)", False)])
-def test_buys_beside_a_stake_open_no_trial_and_spawn_no_replicant(tmp_path, intent, judged):
+def test_buys_beside_a_stake_open_no_trial(tmp_path, intent, judged):
     script = script_file(tmp_path, {1: intent, 50: "Buy(usd=100)", 52: "Sell()"})
-    world = World(strategy=script, **SPAN, **BREEDING).run_to_end()
+    world = World(strategy=script, **SPAN).run_to_end()
     assert world.state.estate.performance.buys == 1
-    assert (bool(world.state.mind.counts.get("openings")), bool(world.events("replicant.spawned"))) == (judged, judged)
+    assert bool(world.state.mind.counts.get("openings")) == judged
+
+
+def test_a_strategy_that_stakes_is_refused_replicants(tmp_path):
+    with pytest.raises(BadInput, match="cannot lend or pool"):
+        World(strategy=script_file(tmp_path, {1: "Supply(usd=1000)"}), **SPAN, **BREEDING)
 
 
 def test_a_shadow_refuses_a_stake_that_its_strategy_never_declared(tmp_path):
