@@ -129,3 +129,4 @@ def test_a_ranges_worth_in_the_books_is_what_closing_it_brings(devnet, database,
     closed = golem.to_end().events("performance.stake")[-1]
 
     assert closed.usd + closed.coins * 1900 == pytest.approx(pool.value_micros(1900) / USDC, abs=0.01)
+    assert [trade.stake for trade in inspection.trades(database, "alice")] == [POOLED, None]

@@ -66,7 +66,10 @@ def take_out(life: Life, open_: OpenOrder, fill: Fill) -> int:
         cost += worth
     book.cash_micros += fill.micros
     if fill.units:
-        coins = Fill(fill.time_s, fill.price, fill.units, worth_micros(fill.units, fill.price))
+        spare = book.positions.get(asset := open_.order.asset)
+        dust = spare.units if spare and not spare.is_open else 0  # left at the opening, and no round trip of its own
+        micros = worth_micros(fill.units, fill.price) + book.take_coins(asset, dust)
+        coins = Fill(fill.time_s, fill.price, fill.units + dust, micros)
         book.add_coins(coins, open_, life.state.heartbeat.tick)
     return cost
 
