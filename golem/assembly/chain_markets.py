@@ -14,8 +14,8 @@ from golem.core.errors import VenueUnavailable
 from golem.core.ports import Market
 from golem.core.trading.orders import Order
 from golem.venues.chain.lookout import Lookout
-from golem.venues.chain.venue import Prices
 from golem.venues.devnet.tide import Tide
+from golem.venues.paper import Prices
 
 SHOWN_EVERY_S: Final = 1.0  # by the wall clock, so that a devnet keeps up with a run that is slow enough to watch
 

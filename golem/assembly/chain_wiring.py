@@ -24,8 +24,9 @@ from golem.venues.chain.networks import check_network
 from golem.venues.chain.node import Node
 from golem.venues.chain.patience import node_at
 from golem.venues.chain.transactions.sender import Sender, Signer
-from golem.venues.chain.venue import ChainVenue, Prices
+from golem.venues.chain.venue import ChainVenue
 from golem.venues.devnet.tide import Tide
+from golem.venues.paper import Prices
 
 _CHECKED: Final[set[tuple[str, str]]] = set()  # (URL, chain): each is checked once in a process
 

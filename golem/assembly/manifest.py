@@ -1,7 +1,6 @@
 """The manifest: what an owner asks for, from a TOML file and from flags. Errors name the field."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated, Any, Final, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
+from golem.assembly.toml_file import read_toml
 from golem.core import bounds
 from golem.core.calendar import parse_time
 from golem.core.errors import BadInput, suggestion
@@ -159,39 +159,12 @@ FIELD_NAMES: Final = tuple(field.alias or name for name, field in Manifest.model
 
 def read_manifest(path: Path) -> dict[str, Any]:
     """A manifest file's fields, checked. Paths in it count from its own folder."""
-    try:
-        with path.open("rb") as file:
-            raw = file.read(bounds.MANIFEST_BYTES + 1)
-        if len(raw) > bounds.MANIFEST_BYTES:
-            raise BadInput(f"{path.name} is over the limit of {bounds.MANIFEST_BYTES >> 10} KiB for a manifest.")
-        fields = _parse(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
-    except OSError as failure:
-        raise BadInput(f"Cannot read {path}: {failure.strerror}.") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as flaw:
-        raise BadInput(f"{path.name} is not valid TOML: {flaw}.") from None
-    except RecursionError:
-        raise BadInput(f"{path.name} is nested too deeply. A manifest has one level of tables.") from None
+    fields = read_toml(path, "a manifest", "one level")
     validate(fields, f"{path.name}: ")
     files = ("data", "pool", "rates", "gas", "strategy", "genome", "persona", "keystore")
     files += ("network",) * fields.get("network", "").lower().endswith(".toml")
     found = {key: path.parent / Path(fields[key]).expanduser() for key in files if key in fields}
     return fields | {key: str(place) if key == "network" else place for key, place in found.items()}
-
-
-def _parse(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        # Text copied from a page or a chat brings a code fence and no-break spaces. Line numbers stay as they were.
-        lines = re.split(r"\r\n?|\n", text)
-        tidied = ("" if line.startswith("```") else _space_outside_quotes(line) for line in lines)
-        return tomllib.loads("\n".join(tidied))
-
-
-def _space_outside_quotes(line: str) -> str:
-    return re.sub(r"""("[^"]*"|'[^']*')|\xa0""", lambda found: found[1] or " ", line)
 
 
 def overlay(weaker: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from golem.assembly.chain_plan import DEVNET
 from golem.assembly.manifest import Manifest
+from golem.assembly.toml_file import read_toml
 from golem.control import devnet
 from golem.control.settings import Settings
 from golem.core.chain.terms import ChainTerms, Custody, Network
 from golem.core.errors import BadInput, suggestion
 from golem.venues.chain import keys
-from golem.venues.chain.networks import NETWORKS, read_network
+from golem.venues.chain.networks import NETWORKS, network_of
 
 
 def terms_for(settings: Settings, manifest: Manifest) -> ChainTerms:
@@ -28,6 +29,14 @@ def terms_for(settings: Settings, manifest: Manifest) -> ChainTerms:
     if owner in (*astuple(network.contracts), *network.contracts.enforcers.values()):
         raise BadInput(f"owner is {owner}, a contract of {network.name} where money would be lost. Give your address.")
     return ChainTerms(network, custody, owner)
+
+
+def read_network(path: Path) -> Network:
+    given = read_toml(path, "a network file", "two levels")
+    try:
+        return network_of(given)
+    except BadInput as flaw:
+        raise BadInput(f"{path.name}: {flaw}") from None
 
 
 def _network_named(name: str) -> Network:

@@ -1,12 +1,9 @@
 """The chains that Golem knows, reading any other from a file, and checking either against a node."""
 
 import re
-import tomllib
 from dataclasses import MISSING, fields, replace
-from pathlib import Path
 from typing import Any, Final
 
-from golem.core import bounds
 from golem.core.chain.terms import Contracts, Network
 from golem.core.errors import BadInput, suggestion
 from golem.core.text import blank_controls
@@ -65,15 +62,6 @@ _ADDRESSES: Final = tuple(field.name for field in fields(Contracts) if field.nam
 _NEEDED: Final = tuple(f.name for f in fields(Contracts) if f.default is MISSING and f.name in _ADDRESSES)
 
 
-def read_network(path: Path) -> Network:
-    """Any EVM chain, from a TOML file. No error repeats a value: it might be a secret put in the wrong place."""
-    given = _read_toml(path)
-    try:
-        return _network(given)
-    except BadInput as flaw:
-        raise BadInput(f"{path.name}: {flaw}") from None
-
-
 def check_network(node: Node, network: Network) -> None:
     """That the node serves this chain, and that the chain has what the network lists."""
     contracts, named = network.contracts, f"Network {network.name}"
@@ -111,27 +99,8 @@ def _answer(node: Node, contract: str, signature: str, *arguments: object) -> in
         return None if answer == "0x" else int(answer, 16)
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(bounds.MANIFEST_BYTES + 1)
-        if len(raw) > bounds.MANIFEST_BYTES:
-            raise BadInput(f"{path.name} is over the limit of {bounds.MANIFEST_BYTES >> 10} KiB for a network file.")
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        # Text copied from a page or a chat brings a code fence and no-break spaces, which no value here can hold.
-        lines = re.split(r"\r\n?|\n", text.replace("\xa0", " "))
-        return tomllib.loads("\n".join("" if line.startswith("```") else line for line in lines))
-    except OSError as failure:
-        raise BadInput(f"Cannot read {path}: {failure.strerror}.") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-    except ValueError as flaw:
-        raise BadInput(f"{path.name} is not valid TOML: {flaw}.") from None
-    except RecursionError:
-        raise BadInput(f"{path.name} is nested too deeply. A network file has two levels of tables.") from None
-
-
-def _network(given: dict[str, Any]) -> Network:
+def network_of(given: dict[str, Any]) -> Network:
+    """From a network file's tables. No error repeats a value: it might be a secret put in the wrong place."""
     _table(given, "", ("name", "contracts", *_SWITCHES, *_LARGEST), needed=("name", "chain_id", "contracts"))
     name = given["name"]
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9][\w-]{0,31}", name, re.ASCII):

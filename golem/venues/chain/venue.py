@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Final, Protocol
+from typing import Final
 
 from golem.core.conditions import Deal
 from golem.core.errors import StillPending, VenueUnavailable
@@ -17,6 +17,7 @@ from golem.venues.chain.node import Reverted, malformed_as_outage
 from golem.venues.chain.oracle import trusted_price
 from golem.venues.chain.transactions.reading import head_of
 from golem.venues.chain.transactions.records import Receipt, Tx, TxState
+from golem.venues.paper import Prices
 
 OLDEST_HEAD_S: Final = 120  # a node that is further behind quotes the past
 _WORKING: Final = Report(OrderStatus.WORKING)
@@ -28,12 +29,9 @@ _ENDINGS: Final = {
 }
 
 
-class Prices(Protocol):
-    def deal_for(self, order: Order) -> Deal:
-        """The market's price for an order. On a devnet, asking moves the pool there."""
-
-
 class ChainVenue:
+    """On a devnet, asking `prices` for a deal moves the pool there."""
+
     def __init__(self, desk: Desk, prices: Prices, clock: Callable[[], float] = time.time) -> None:
         self._desk = desk
         self._prices = prices

@@ -3,11 +3,12 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from golem.control.chain.choosing import read_network
 from golem.core.chain.terms import Contracts, Network
 from golem.core.errors import BadInput, VenueUnavailable
 from golem.venues.chain.calls import coin_is_first
 from golem.venues.chain.keys import parse_address
-from golem.venues.chain.networks import NETWORKS, check_network, read_network
+from golem.venues.chain.networks import NETWORKS, check_network
 from golem.venues.chain.node import Node
 
 ETHEREUM = {
