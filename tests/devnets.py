@@ -1,6 +1,7 @@
 """A real anvil with the real contracts on it, and ways to stage trouble there."""
 
 import os
+import secrets
 from contextlib import contextmanager
 
 import pytest
@@ -54,7 +55,9 @@ class StagedDevnet:
         self._drained_micros = 0
         self.node.ask("evm_setAutomine", True)
         mining.restore_base_fee(self.node)
-        self.mine(self.network.final_blocks)  # a long test has pushed the earlier blocks' states out
+        # anvil keeps states by block hash, and would drop a new block's with that of its twin from an earlier test.
+        self.node.ask("anvil_setCoinbase", "0x" + secrets.token_hex(20))
+        self.mine(self.network.final_blocks + 1)  # a long test has pushed the earlier blocks' states out
 
     def fund(self, address, usdc_micros=0, weth_units=0, gas_wei=0):
         deploying.fund(self.node, self.deployment, address, usdc_micros, weth_units, gas_wei)

@@ -19,7 +19,14 @@ def test_the_committed_bytecode_is_what_its_source_compiles_to(name):
     assert compiled == (OWN_CONTRACTS / f"{name}.hex").read_text().strip()
 
 
-def test_the_network_is_play_money_and_its_final_block_has_every_contract(devnet):
+@pytest.fixture
+def just_deployed(devnet_cache):
+    with started_devnet(devnet_cache) as staged:
+        yield staged
+
+
+def test_the_network_is_play_money_and_its_final_block_has_every_contract(just_deployed):
+    devnet = just_deployed
     network, contracts = devnet.network, devnet.contracts
     assert (network.name, network.real_money, network.confirmations, network.final_blocks) == ("anvil", False, 1, 32)
     assert network.key == "31337:" + devnet.node.ask("eth_getBlockByNumber", "earliest", False)["hash"][2:18]
