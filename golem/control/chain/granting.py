@@ -17,7 +17,7 @@ from golem.store import bookmarks, chain_accounts, lineages
 from golem.store.chain_accounts import ChainAccount
 from golem.store.database import Database
 from golem.venues.chain import calls, delegation
-from golem.venues.chain.abi import Call, call
+from golem.venues.chain.abi import Call
 from golem.venues.chain.delegation import Action, Bounds, Grant
 from golem.venues.chain.node import Node
 from golem.venues.chain.transactions.reading import head_of
@@ -137,7 +137,7 @@ def _approve_for_a_replay(node: Node, charter: Charter, owner: Owner, grant: Gra
         ):
             if not (spender and (use == "swaps" or charter.strategy.uses)):
                 continue
-            asked = call(token, "allowance(address,address)", grant.owner, spender)
+            asked = calls.allowance(token, grant.owner, spender)
             if patiently(partial(node.read, asked, ["uint256"]))[0] < cap * bounds.calls:  # or another Golem's is cut
                 what = f"approve {symbol} for a whole replay's {use}"
                 owner.send(f"{grant.salt}/{what}", what, calls.approve(token, spender, cap * bounds.calls))

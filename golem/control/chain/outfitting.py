@@ -29,6 +29,7 @@ from golem.venues.chain.lookout import DELEGATED_SWAP_GAS, EXITS_KEPT, SWAP_GAS
 from golem.venues.chain.node import Node
 from golem.venues.chain.oracle import feed_price
 from golem.venues.chain.transactions.fees import in_eth
+from golem.venues.chain.transactions.reading import confirmed_block
 
 if TYPE_CHECKING:
     from eth_account.signers.local import LocalAccount
@@ -168,7 +169,7 @@ class Outfitter:
 
     def _lacking(self, wallet: str) -> tuple[int, int]:
         """USDC and ETH, as of a confirmed block."""
-        block = max(0, self.node.number("eth_blockNumber") - self.terms.network.confirmations + 1)
+        block = confirmed_block(self.node, self.terms.network.confirmations)
         micros = self.charter.capital_micros - cash_of(self.node, self.terms, wallet, block)
         return max(0, micros), max(0, self.gas_wei - self.node.number("eth_getBalance", wallet, hex(block)))
 

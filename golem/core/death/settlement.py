@@ -80,7 +80,7 @@ def _release_stakes(life: Life, death: Death) -> bool:
         staking.release(life, key, Release(_reason(death)))
     for key in (LENT, POOLED):
         wish = book.releases.get(key)
-        if wish and not book.orders and (wish.refusals < bounds.SETTLEMENT_TRIES or key not in book.stakes):
+        if wish and not book.orders and wish.refusals < bounds.SETTLEMENT_TRIES:
             wish.tried_s = None
             if staking.pursue_release(life, key):
                 execution.dispatch(life)

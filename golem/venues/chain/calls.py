@@ -74,6 +74,10 @@ def approve(token: str, spender: str, amount: int) -> Call:
     return call(token, "approve(address,uint256)", spender, amount)
 
 
+def allowance(token: str, owner: str, spender: str) -> Call:
+    return call(token, "allowance(address,address)", owner, spender)
+
+
 def transfer(token: str, to: str, amount: int) -> Call:
     return call(token, "transfer(address,uint256)", to, amount)
 

@@ -109,6 +109,9 @@ class Desk:
     def balance(self, token: str, block: int | str = "latest") -> int:
         return self.number(token, "balanceOf(address)", self.account, block=block)
 
+    def allowance(self, token: str, spender: str) -> int:
+        return int(self.node.read(calls.allowance(token, self.account, spender), ["uint256"])[0])
+
     def spendable(self, token: str, wanted: int) -> int:
         """As much of it as the account holds, and as one call of a delegation may spend."""
         held = self.balance(token)

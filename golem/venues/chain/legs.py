@@ -48,7 +48,7 @@ def approvals(desk: Desk, spender: str, micros: int = 0, units: int = 0) -> tupl
     return tuple(
         (name, calls.approve(token, spender, amount))
         for name, token, amount in wanted
-        if amount and desk.number(token, "allowance(address,address)", desk.account, spender) < amount
+        if amount and desk.allowance(token, spender) < amount
     )
 
 

@@ -36,8 +36,7 @@ def clear_approvals(desk: Desk) -> None:
     """Those that this lineage gave: a range uses less than was approved, and an order may fail after its approval."""
 
     def clearing(token: str, spender: str) -> Call | None:
-        left = desk.number(token, "allowance(address,address)", desk.account, spender)
-        return calls.approve(token, spender, 0) if left else None
+        return calls.approve(token, spender, 0) if desk.allowance(token, spender) else None
 
     sent = [tx.request.call for tx in desk.history() if tx.request]
     given = {(each.to, checksummed(each.data[16:36].hex())) for each in sent if each.data[:4] == _APPROVE}

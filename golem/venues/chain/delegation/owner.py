@@ -5,7 +5,7 @@ from typing import Final
 from golem.core.chain.terms import Network
 from golem.core.errors import BadInput
 from golem.venues.chain.abi import Call, call, checksummed
-from golem.venues.chain.calls import approve
+from golem.venues.chain.calls import allowance, approve
 from golem.venues.chain.delegation.caveats import delegated_code, delegation_manager, scope_of
 from golem.venues.chain.delegation.gauges import DEPLOYER
 from golem.venues.chain.delegation.grant import MOST_SPARED, Grant
@@ -73,7 +73,3 @@ def revocations(node: Node, network: Network, grant: Grant) -> list[tuple[str, C
         for action in sorted(grant.delegations, key=lambda action: not action.is_entry)
         if not node.read(is_disabled(grant, network, action), ["bool"])[0]
     ]
-
-
-def allowance(token: str, owner: str, spender: str) -> Call:
-    return call(token, "allowance(address,address)", owner, spender)

@@ -10,12 +10,13 @@ from golem.core.calendar import DAY_S, iso
 from golem.core.chain.news import Standing
 from golem.core.chain.terms import Network
 from golem.venues.chain.abi import Call, call
+from golem.venues.chain.calls import allowance
 from golem.venues.chain.delegation.caveats import Spend, delegated_code, delegation_manager, enforcer, scope_of
 from golem.venues.chain.delegation.grant import Action, Grant
-from golem.venues.chain.delegation.owner import allowance
 from golem.venues.chain.delegation.signing import is_disabled
 from golem.venues.chain.networks import code_at
 from golem.venues.chain.node import Node, malformed_as_outage
+from golem.venues.chain.transactions.reading import confirmed_block
 
 WARNING_S: Final = 7 * DAY_S
 LAST_DAY_S: Final = DAY_S
@@ -50,7 +51,7 @@ def standing(node: Node, network: Network, grant: Grant, now_s: int, held_units:
         return Standing(barred=barred, warning=next(_warnings(grant, remains, now_s, held_units), None))
     # A Golem dies of this, so neither a reorg nor one wrong answer may be enough.
     for _ in range(_ASKED):
-        deep = max(0, node.number("eth_blockNumber") - network.confirmations + 1)
+        deep = confirmed_block(node, network.confirmations)
         if _read(node, network, grant, deep) is not None:
             return Standing(barred="the delegation is being revoked")
     return Standing(revoked=True, barred="the delegation has been revoked")

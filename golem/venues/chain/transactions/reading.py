@@ -26,6 +26,11 @@ def head_of(node: Node) -> Block:
         return _block(answer)
 
 
+def confirmed_block(node: Node, confirmations: int) -> int:
+    """The number of the newest block that is this deep."""
+    return max(0, node.number("eth_blockNumber") - confirmations + 1)
+
+
 def block_at(node: Node, number: int) -> Block | None:
     """None if the node has not got that far."""
     if (answer := node.ask("eth_getBlockByNumber", hex(number), False)) is None:
