@@ -1,4 +1,4 @@
-"""Benchmarks. Each figure stands beside a baseline from the same run, since only their ratio carries over."""
+"""A replay's speed: in a plain loop against backtesting.py, and on Temporal against that loop."""
 
 import importlib
 import json
@@ -9,7 +9,6 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
 
@@ -17,21 +16,9 @@ from golem.assembly.planning import make_plan
 from golem.core.candles import Candle
 from golem.core.errors import GolemError
 from golem.lab.backtest import backtest
+from golem.lab.bench.rows import Row, of_rates
 
 ROUNDS: Final = 5  # the best is kept: noise only ever slows a run down
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    work: str
-    figure: str
-    baseline: str
-    baseline_figure: str
-    ratio: float | None  # of speeds: above 1, the work is faster than its baseline
-
-    @property
-    def ratio_text(self) -> str:
-        return "" if self.ratio is None else f"{self.ratio:.2f}"
 
 
 def measure(data: Path, say: Callable[[str], None]) -> list[Row]:
@@ -49,9 +36,9 @@ def measure(data: Path, say: Callable[[str], None]) -> list[Row]:
     if durable["digest"] != in_memory["digest"]:
         raise GolemError("golem run and golem backtest disagree on the digest.")
     return [
-        _rates("backtest --plain, the loop", plain_rate, "backtesting.py", rival_rate),
-        _rates("backtest, the loop", mortal_rate, "backtesting.py", rival_rate),
-        _rates("run, time in steps", durable["ticks_per_second"], "backtest, the loop", mortal_rate),
+        of_rates("backtest --plain, the loop", plain_rate, "backtesting.py", rival_rate),
+        of_rates("backtest, the loop", mortal_rate, "backtesting.py", rival_rate),
+        of_rates("run, time in steps", durable["ticks_per_second"], "backtest, the loop", mortal_rate),
         Row(
             "run, from a new home to exit",
             f"{durable_s:.1f} s",
@@ -60,12 +47,6 @@ def measure(data: Path, say: Callable[[str], None]) -> list[Row]:
             in_memory_s / durable_s,
         ),
     ]
-
-
-def _rates(work: str, rate: float, baseline: str, baseline_rate: float) -> Row:
-    if not baseline_rate:
-        return Row(work, f"{rate:,.0f}/s", baseline, "", None)
-    return Row(work, f"{rate:,.0f}/s", baseline, f"{baseline_rate:,.0f}/s", rate / baseline_rate)
 
 
 def _command(name: str, data: Path) -> tuple[dict[str, Any], float]:
