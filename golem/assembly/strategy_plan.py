@@ -26,10 +26,7 @@ from golem.strategies.watchdog import Hung, in_time
 _T = TypeVar("_T")
 _TIMEOUT_S: Final = 10.0
 _MADE_UP_CANDLES: Final = 3_000
-_INSTALLS: Final = {
-    "pandas": "`uv sync --extra frames` in a checkout, or `uv tool install --with pandas .`",
-    "talib": "`uv pip install ta-lib` in a checkout, or `uv tool install --with pandas --with ta-lib .`",
-}
+_BESIDE_FRAMES: Final = {"pandas": (), "talib": ("ta-lib",)}  # what a missing module takes, with the frames extra
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,8 +117,11 @@ def _blaming(name: str) -> Iterator[None]:
 
 
 def _cause(failure: BaseException) -> str:
-    if isinstance(failure, ModuleNotFoundError) and failure.name in _INSTALLS:
-        return f"it needs {failure.name}, which is not installed. Run {_INSTALLS[failure.name]}."
+    if isinstance(failure, ModuleNotFoundError) and failure.name in _BESIDE_FRAMES:
+        from golem.assembly.installing import install_command
+
+        command = install_command("frames", *_BESIDE_FRAMES[failure.name])
+        return f"it needs {failure.name}, which is not installed. Run: {command}"
     said = str(failure).rstrip(".") or type(failure).__name__
     said = f"KeyError: {said}" if isinstance(failure, KeyError) else said  # which says only the key
     return " ".join([f"{said}.", *getattr(failure, "__notes__", ())])

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from golem.cli.completing import template_names
 from golem.cli.flags import AsJson, LifeFlags
 from golem.cli.tuning import INTERRUPTED
 from golem.core.calendar import parse_timeframe
@@ -34,7 +35,9 @@ def experiment(
     ablate: Annotated[list[str] | None, Option(metavar="WHAT", help="Add an arm: dreams, mood, strict or all.")] = None,
     candle: Annotated[str | None, Option(metavar="SIZE", help="Like 1h. Default: the file's, or 30m.")] = None,
     strength: Annotated[int, Option(min=1, max=10, help="Of a planted edge, in times the usual drift.")] = 3,
-    template: Annotated[str | None, Option(help="Default: sma-cross with fast=2 and slow=5.")] = None,
+    template: Annotated[
+        str | None, Option(help="Default: sma-cross with fast=2 and slow=5.", autocompletion=template_names)
+    ] = None,
     strategy: Annotated[Path | None, Option(metavar="FILE.py", help="Your own strategy.")] = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A parameter, a limit or a manifest field.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Final
 
 from typer import Argument, Option
 
+from golem.cli.completing import lineage_names, template_names
 from golem.core.errors import BadInput
 
 if TYPE_CHECKING:
@@ -16,7 +17,11 @@ if TYPE_CHECKING:
     from golem.assembly.planning import Plan
     from golem.core.chain.terms import ChainTerms
 
-Name = Annotated[str, Argument(help="A lineage (alice), or one of its Golems (alice-g0).", show_default=False)]
+_NAME: Final = Argument(
+    help="A lineage (alice), or one of its Golems (alice-g0).", show_default=False, autocompletion=lineage_names
+)
+Name = Annotated[str, _NAME]
+OptionalName = Annotated[str | None, _NAME]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.")]
 TradesFile = Annotated[Path | None, Option("--trades", metavar="FILE", help="Write the round trips to a CSV file.")]
 Pace = Annotated[
@@ -38,7 +43,7 @@ _FIELD_OF_FLAG: Final = {
 
 @dataclass(frozen=True)
 class LifeFlags:
-    name: Annotated[str | None, Option(help="The lineage's name.")] = None
+    name: Annotated[str | None, Option(help="The lineage's name.", autocompletion=lineage_names)] = None
     data: Annotated[Path | None, Option(metavar="FILE", help="Replay a file of candles: CSV, JSON or Feather.")] = None
     columns: Annotated[
         str | None, Option(metavar="NAMES", help="The file's columns in order, like time,open,high,low,close,-,volume.")
@@ -61,7 +66,8 @@ class LifeFlags:
         str | None,
         Option(
             help="sma-cross (the default), ma-cross, trend-following, dca, eth-dca, market-observer, "
-            "stablecoin-yield, lp-management or yield-optimizer."
+            "stablecoin-yield, lp-management or yield-optimizer.",
+            autocompletion=template_names,
         ),
     ] = None
     strategy: Annotated[Path | None, Option(metavar="FILE.py", help="Your own strategy.")] = None
@@ -87,7 +93,10 @@ class LifeFlags:
     no_learning: Annotated[bool, Option("--no-learning", help="The same as --learning off.")] = False
     plain: Annotated[bool, Option("--plain", help="The strategy alone: no mortality, stops or limits.")] = False
     learning: Annotated[
-        str | None, Option(metavar="act|advise|off", help="Whether proven rules change trades (the default) or advise.")
+        str | None,
+        Option(
+            metavar="act|advise|off", help="Whether proven rules change trades, or advise (the default on real money)."
+        ),
     ] = None
     llm: Annotated[
         bool | None,

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from golem.cli.flags import AsJson, Confirm, DryRun, LifeFlags, Pace, TradesFile, Yes, with_life_flags
+from golem.control.importing import lasting_imports
 
 app = typer.Typer()
 ReportFile = Annotated[
@@ -62,10 +63,11 @@ def backtest(
     ] = None,
 ) -> None:
     """Live the same lineage in a plain loop, storing nothing."""
-    from golem.cli import inheriting, output, prompting, reporting
-    from golem.core.errors import BadInput
-    from golem.lab.counselled import backtest_as_asked
-    from golem.lab.lessons import rules_of
+    with lasting_imports():
+        from golem.cli import inheriting, output, prompting, reporting
+        from golem.core.errors import BadInput
+        from golem.lab.counselled import backtest_as_asked
+        from golem.lab.lessons import rules_of
 
     reporting.check_outputs(trades, report, flags, save_genome)
     if remark := flags.check_for_backtest():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from golem.cli.flags import AsJson, Name
+from golem.control.importing import lasting_imports
 
 if TYPE_CHECKING:
     from golem.store.database import Database
@@ -24,9 +25,10 @@ def _database() -> "Database":
 @app.command("list")
 def list_lineages(as_json: AsJson = False) -> None:
     """List every lineage, by its newest Golem."""
-    from golem.cli import output
-    from golem.cli.screens import records
-    from golem.control import inspection
+    with lasting_imports():
+        from golem.cli import output
+        from golem.cli.screens import records
+        from golem.control import inspection
 
     statuses, unreadable = inspection.readable_statuses(_database())
     snapshots = [status.snapshot for status in statuses]
@@ -41,17 +43,21 @@ def list_lineages(as_json: AsJson = False) -> None:
 @app.command()
 def status(name: Name, as_json: AsJson = False) -> None:
     """Show a Golem's money, positions and health."""
-    from golem.cli import output
-    from golem.cli.screens.status import status_screen
-    from golem.control import inspection, vigil
-    from golem.control.settings import load_settings
-    from golem.core.visibility import Visibility, project
+    with lasting_imports():
+        from golem.cli import output
+        from golem.cli.screens.status import status_screen
+        from golem.control import vigil
+        from golem.control.home import open_database
+        from golem.control.settings import load_settings
+        from golem.control.status import status as status_of
+        from golem.core.visibility import Visibility, project
 
-    found = inspection.status(_database(), name)
+    settings = load_settings()
+    found = status_of(open_database(settings), name)
     if as_json:
         output.show_json(project(found.snapshot, Visibility.OWNER))
     else:
-        output.show(*status_screen(found, vigil.is_stack_down(load_settings())))
+        output.show(*status_screen(found, vigil.is_stack_down(settings)))
 
 
 @app.command()

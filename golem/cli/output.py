@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 
 from rich.console import Console, RenderableType
@@ -81,6 +81,10 @@ def signed(text: str, value: float) -> Text:
 
 def percent(value: float) -> Text:
     return signed(f"{value:+.2f}%", value)
+
+
+def tally_text(tally: Mapping[str, int]) -> str:
+    return "; ".join(f"{count:,} ({reason})" for reason, count in tally.items())
 
 
 def when(iso_time: str | None) -> str:

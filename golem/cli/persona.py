@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from golem.cli.flags import AsJson
+from golem.cli.flags import AsJson, OptionalName
 from golem.core.errors import BadInput
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ app = typer.Typer()
 
 @app.command()
 def persona(
-    name: Annotated[str | None, typer.Argument(help="A lineage, or one of its Golems.", show_default=False)] = None,
+    name: OptionalName = None,
     organs: Annotated[bool, typer.Option("--organs", help="The six work roles, and when each is next due.")] = False,
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a file that --persona can import; - is stdout.")

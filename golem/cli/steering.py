@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from golem.cli.flags import AsJson, Name
+from golem.cli.flags import AsJson, Name, OptionalName
+from golem.control.importing import lasting_imports
+from golem.core.errors import BadInput
 
 app = typer.Typer()
 Dollars = Annotated[str, typer.Argument(metavar="USD", show_default=False)]
@@ -13,7 +15,8 @@ _NEGATIVES_ARE_ARGUMENTS = {"ignore_unknown_options": True}  # so that -5 is ref
 
 
 def _give(name: str, kind: str, argument: str, as_json: bool) -> None:
-    from golem.cli.ordering import give
+    with lasting_imports():
+        from golem.cli.ordering import give
 
     give(name, kind, argument, as_json)
 
@@ -95,7 +98,7 @@ def wake(name: Name, as_json: AsJson = False) -> None:
 
 @app.command()
 def kill(
-    name: Annotated[str | None, typer.Argument(help="A lineage, or any of its Golems.", show_default=False)] = None,
+    name: OptionalName = None,
     everyone: Annotated[bool, typer.Option("--all", help="Every living lineage.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -103,8 +106,8 @@ def kill(
 
     Exits 0 once it is dead and flat, 3 if the kill is recorded but not yet done, and 1 if something would not sell.
     """
-    from golem.cli.ordering import end
-    from golem.core.errors import BadInput
+    with lasting_imports():
+        from golem.cli.ordering import end
 
     if (name is not None) == everyone:
         raise BadInput("Give a name, or --all.")

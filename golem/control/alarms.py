@@ -1,6 +1,6 @@
 """What is wrong with a Golem, in words."""
 
-from golem.control.inspection import Status
+from golem.control.status import Status
 from golem.control.vigil import silence_s
 from golem.core.calendar import duration_text
 

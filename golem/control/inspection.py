@@ -3,80 +3,40 @@
 import struct
 import zlib
 from collections.abc import Callable, Collection
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Final
 
 from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import NoResultFound
 
-from golem.control.bound_snapshot import with_bindings
 from golem.control.reorgs import standing
+from golem.control.status import Status as Status
+from golem.control.status import locate as locate
+from golem.control.status import outline as outline
+from golem.control.status import outline_of as outline_of
+from golem.control.status import status as status
 from golem.core.bardo import BardoManifest
-from golem.core.calendar import DAY_S
 from golem.core.death.testament import Testament
-from golem.core.errors import BadInput, suggestion
+from golem.core.errors import BadInput
 from golem.core.events.event import CATALOGUE, Envelope, Event
 from golem.core.payloads import CommandKind
-from golem.core.reputation.standing import Reputation
 from golem.core.results import Result, summarise
-from golem.core.snapshot.build import SHELVES, snapshot_of
-from golem.core.snapshot.components import Snapshot
-from golem.core.snapshot.fitting import fitted
-from golem.core.snapshot.kindred import with_clade
 from golem.core.state import golem_id_of
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
 from golem.core.visibility import Visibility
-from golem.core.windows import Windows
-from golem.store import lineages, links, memories, records, tables
-from golem.store import reputation as reputations
+from golem.store import lineages, records, tables
 from golem.store.audit import AuditReport
 from golem.store.audit import audit as audit_records
 from golem.store.database import Database
-from golem.store.lineages import Lineage, StoredGolem
+from golem.store.lineages import Lineage
 
 DAMAGE: Final = (ValueError, struct.error, zlib.error, NoResultFound)  # what reading a damaged record raises
-
-
-@dataclass(frozen=True, slots=True)
-class Status:
-    lineage: Lineage
-    golem: StoredGolem
-    snapshot: Snapshot
-    reputation: Reputation | None = None
-
-
-def locate(connection: Connection, name: str) -> tuple[Lineage, str]:
-    """A lineage's name means its newest Golem, and a Golem's id means that one."""
-    if name.isascii() and name.isprintable():
-        if lineage := lineages.find(connection, name):
-            return lineage, lineage.newest_id
-        if lineage := lineages.find(connection, lineages.name_of(connection, name) or ""):
-            return lineage, name
-    known = lineages.names(connection)
-    raise BadInput(f"There is no Golem named {name[:60]!r}.{suggestion(name, known)} golem list shows them all.")
 
 
 def find(database: Database, name: str) -> Lineage | None:
     with database.read() as connection:
         return lineages.find(connection, name)
-
-
-def status(database: Database, name: str) -> Status:
-    with database.read() as connection:
-        return _status(connection, *locate(connection, name))
-
-
-def outline(database: Database, name: str) -> Status:
-    """Far cheaper than `status`. Its snapshot lacks what comes from the long series, the trades and the Grimoire."""
-    with database.read() as connection:
-        lineage, golem_id = locate(connection, name)
-        return outline_of(lineage, lineages.golem(connection, golem_id))
-
-
-def outline_of(lineage: Lineage, golem: StoredGolem) -> Status:
-    charter = lineage.charter
-    return Status(lineage, golem, snapshot_of(charter, golem.state, Windows.empty(charter.market.candle_s), ()))
 
 
 def extensions(database: Database, name: str) -> int:
@@ -246,18 +206,3 @@ def _ids(connection: Connection, name: str) -> list[str]:
     if name != lineage.name:
         return [golem_id]
     return [golem_id_of(name, generation) for generation in range(generation_in(golem_id) + 1)]
-
-
-def _status(connection: Connection, lineage: Lineage, golem_id: str) -> Status:
-    golem = lineages.golem(connection, golem_id)
-    now_s, windows = golem.state.estate.now_s, lineages.windows_of(connection, lineage, golem_id)
-    recent = records.trades(connection, lineage.name, between_s=(now_s - 30 * DAY_S, now_s))
-    windows.grimoire = memories.load_grimoire(connection, golem_id, SHELVES)
-    kept = tables.memories.c
-    size = connection.execute(select(func.sum(func.length(kept.body))).where(kept.golem_id == golem_id)).scalar()
-    snapshot = snapshot_of(lineage.charter, golem.state, windows, recent, size or 0)
-    if lineage.charter.joins_clade:
-        link = links.find(connection, lineage.name)
-        snapshot = with_clade(snapshot, lineage.charter, golem.state, windows.grimoire, link)
-    standing = reputations.reputation(connection, lineage.name, golem.state)
-    return Status(lineage, golem, fitted(with_bindings(connection, snapshot)), standing)

@@ -3,9 +3,9 @@
 import time
 from typing import Final
 
-from golem.control.inspection import Status
 from golem.control.settings import Settings
 from golem.control.stack.processes import find_server, find_worker
+from golem.control.status import Status
 
 SILENCE_S: Final = 90  # several guard pulses
 

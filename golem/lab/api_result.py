@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from golem.assembly.installing import install_command
 from golem.core.calendar import moment
 from golem.core.errors import BadInput
 from golem.core.money import UNITS, dollars, to_usd
@@ -126,5 +127,5 @@ def _frame(rows: Sequence[tuple[object, ...]], columns: Sequence[str]) -> Any:
     try:
         pandas = import_module("pandas")
     except ImportError:
-        raise BadInput("A data frame needs pandas. Install it, or Golem's frames extra.") from None
+        raise BadInput(f"A data frame needs pandas, which is not installed. Run: {install_command('frames')}") from None
     return pandas.DataFrame(rows, columns=list(columns))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from sqlalchemy import Connection, bindparam, select
-from sqlalchemy.dialects import postgresql, sqlite
 
 from golem.core.charter import Charter
 from golem.core.life import Life
@@ -48,6 +47,8 @@ def testify(connection: Connection, testimony: Iterable[Testimony]) -> None:
 
 
 def _keep(connection: Connection, name: str, witness: str, seen: Witnessed) -> None:
+    from sqlalchemy.dialects import postgresql, sqlite  # slow to import, and a reader needs only its own
+
     insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
     row = insert(tables.bookmarks).values(reader=_reader(name), subject=witness, body=encode(seen))
     connection.execute(row.on_conflict_do_update(index_elements=["reader", "subject"], set_={"body": encode(seen)}))

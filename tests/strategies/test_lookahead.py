@@ -143,5 +143,5 @@ def test_a_half_ported_file_is_told_what_is_left_to_do(tmp_path, member, cause):
 def test_without_pandas_the_install_command_is_given(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     monkeypatch.delitem(sys.modules, "golem.strategies.frames.window", raising=False)
-    with pytest.raises(BadInput, match=r"needs pandas, which is not installed\. Run `uv sync --extra frames`"):
+    with pytest.raises(BadInput, match=r"needs pandas, which is not installed\. Run: .* install .*pandas"):
         make_plan({"strategy": write_strategy(tmp_path, "class Mine(FrameStrategy): pass"), "to": "2024-01-03"})

@@ -7,7 +7,6 @@ from rich.text import Text
 
 from golem.cli.output import printable, table
 from golem.core.money import dollars
-from golem.core.offspring.reports import IN_WORDS, advice_text, sharpe_text
 from golem.core.offspring.tally import Tally
 
 if TYPE_CHECKING:
@@ -51,6 +50,8 @@ def _short_id(each: "ReplicantView | PhageView") -> str:
 
 
 def _replicant_row(each: "ReplicantView") -> list[str]:
+    from golem.core.offspring.reports import advice_text, sharpe_text  # it loads the mind, which a status does not need
+
     report = each.report
     sharpes = map(sharpe_text, (report.sharpe, report.parent_sharpe, report.buy_and_hold_sharpe))
     advice = advice_text(report) if each.ending else "(running)"
@@ -58,6 +59,8 @@ def _replicant_row(each: "ReplicantView") -> list[str]:
 
 
 def _note(each: "ReplicantView") -> str | None:
+    from golem.core.offspring.reports import IN_WORDS
+
     if each.insights:
         return f"{_short_id(each)} led to {', '.join(each.insights)}."
     if each.ending and each.ending != "hayflick_limit":

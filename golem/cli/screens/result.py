@@ -1,11 +1,11 @@
 """A finished lineage's result, beside buy-and-hold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from golem.cli.output import facts, percent, signed, table, when
+from golem.cli.output import facts, percent, signed, table, tally_text, when
 from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import costs_text, strategy_text
 from golem.control.plan_words import money_words
@@ -17,10 +17,6 @@ from golem.lab.lessons import RuleLife, evidence_text
 
 GENERATIONS_SHOWN = 12
 RULES_SHOWN = 3
-
-
-def tally_text(tally: Mapping[str, int]) -> str:
-    return "; ".join(f"{count:,} ({reason})" for reason, count in tally.items())
 
 
 def learned_text(rules: Sequence[RuleLife]) -> str:

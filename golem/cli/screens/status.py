@@ -5,15 +5,14 @@ from typing import Final
 from rich.console import RenderableType
 from rich.text import Text
 
-from golem.cli.output import facts, percent, printable, signed, when
+from golem.cli.output import facts, percent, printable, signed, tally_text, when
 from golem.cli.screens.clade import clade_rows
 from golem.cli.screens.mind import mind_rows
 from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import MORTALITY_IN_WORDS, limits_text, strategy_text
-from golem.cli.screens.result import tally_text
 from golem.control.alarms import alarms_of
-from golem.control.inspection import Status
 from golem.control.plan_words import money_words
+from golem.control.status import Status
 from golem.core.calendar import HOUR_S, duration_text
 from golem.core.chain.terms import Custody
 from golem.core.death.record import IN_WORDS
