@@ -26,6 +26,7 @@ from golem.core.trading.book import Book
 from golem.core.trading.declarations import Exits, Schedule, Value
 from golem.core.trading.intents import Intent
 from golem.core.trading.ledger import Entry
+from golem.core.trading.manner import ON_CHAIN, ON_PAPER, Manner
 from golem.core.trading.orders import OpenOrder, Order, Report, Transfer
 from golem.core.trading.positions import Trade
 from golem.core.trading.stakes import Earnings, Stake
@@ -259,3 +260,7 @@ class Ports:
     nursery: Nursery | None = None  # without one, replicants run inside their parent's tick
     yields: Yields | None = None
     chain: Chain | None = None
+
+    @property
+    def manner(self) -> Manner:
+        return ON_CHAIN if self.chain else ON_PAPER

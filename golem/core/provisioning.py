@@ -79,7 +79,7 @@ def _register(life: Life) -> None:
         life.state.identity.registry_id = life.ports.venue.register(life.state.identity.golem_id)
     except VenueUnavailable as failure:
         # No stop is watched until a successor stands, and giving up would sell what it inherited.
-        may_skip = life.ports.chain and not _is_founder(life) and not isinstance(failure, StillPending)
+        may_skip = life.ports.manner.stumbles and not _is_founder(life) and not isinstance(failure, StillPending)
         if not (may_skip and life.state.provision.failures >= REGISTRY_TRIES - 1):
             raise
         life.alert("unregistered", f"It trades on with no entry in the identity registry: {failure}.")
@@ -152,7 +152,7 @@ def provision(life: Life) -> None:
         progress.failures += 1
         life.emit(ProvisioningTrouble(step.name, "failed", str(failure)))
         patient = isinstance(failure, VenueUnavailable) and not _is_founder(life)
-        tries = CHAIN_TRIES if life.ports.chain and isinstance(failure, VenueUnavailable) else step.tries
+        tries = CHAIN_TRIES if life.ports.manner.stumbles and isinstance(failure, VenueUnavailable) else step.tries
         if progress.failures >= (SUCCESSOR_OUTAGE_TRIES if patient else tries):
             progress.error, progress.failures = f"{step.name} failed: {failure}", 0
             # A venue call that failed may still have taken effect, so its step is undone with the rest.

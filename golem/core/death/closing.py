@@ -40,7 +40,7 @@ def close_accounts(life: Life, death: Death) -> bool:
                 progress.rounds = 0  # the node answers, and the goodbyes are getting on
                 return False
             progress.rounds += 1
-            if progress.rounds < (CHAIN_TRIES if chain else REVOKE_TRIES):
+            if progress.rounds < (CHAIN_TRIES if life.ports.manner.stumbles else REVOKE_TRIES):
                 return False
             unheard = outage
     if unheard:

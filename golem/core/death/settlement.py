@@ -25,12 +25,11 @@ def backoff_s(failures: int) -> float:
 
 
 def round_rest_s(life: Life, death: Death) -> float:
-    """A transaction takes many rounds even when all is well, so a chain that answers is not backed off from."""
+    """A venue that answers, and is only slow by nature, is not backed off from."""
     rest_s = backoff_s(death.settlement.rounds)
     book = life.state.estate.book
-    return (
-        min(rest_s, bounds.PENDING_REST_S) if life.ports.chain and book.pending_ids and not book.venue_down else rest_s
-    )
+    is_under_way = life.ports.manner.takes_many_rounds and book.pending_ids and not book.venue_down
+    return min(rest_s, bounds.PENDING_REST_S) if is_under_way else rest_s
 
 
 def settle_round(life: Life, death: Death) -> bool:
@@ -40,12 +39,12 @@ def settle_round(life: Life, death: Death) -> bool:
     """
     estate, progress = life.state.estate, death.settlement
     book = estate.book
-    if life.ports.chain:
+    if life.ports.manner.sends_when_asked:
         book.call_off_entries()  # asking after an entry may sign its next transaction
     execution.resolve(life, inf)  # no candle will follow, so it waits for every fill
     book.call_off_entries()
-    # A replay's clock would never expire a sale. A chain's transactions are replaced and cancelled by their own.
-    if progress.rounds and progress.rounds % STALLED_ROUNDS == 0 and not life.ports.chain:
+    # A replay's clock would never expire a sale.
+    if progress.rounds and progress.rounds % STALLED_ROUNDS == 0 and not life.ports.manner.mends_stalled_orders:
         for open_ in book.orders:
             open_.unwanted = open_.unwanted or open_.status is OrderStatus.WORKING
     if any(open_.unwanted for open_ in book.orders):

@@ -38,7 +38,7 @@ def _record_trades(life: Life, trades: list[Trade]) -> None:
 def _book_swap(life: Life, open_: OpenOrder, fill: Fill) -> None:
     estate, order = life.state.estate, open_.order
     book, performance = estate.book, estate.performance
-    if life.ports.chain:
+    if life.ports.manner.shares_its_account:
         given = (CASH, fill.micros + fill.fee_micros) if order.side is Side.BUY else (order.asset, fill.units)
         flows.cover(life, *given)
     position = book.positions.get(order.asset) or SpotPosition(order.asset)

@@ -41,7 +41,9 @@ def count_flow(life: Life, asset: str, amount: int, micros: int) -> None:
 
 def cover(life: Life, asset: str, needed: int) -> None:
     """After a deep reorg a transaction can take more than the books hold. The rest came out of the owner's own."""
-    if life.ports.chain and (lacking := needed - life.state.estate.book.balances().get(asset, 0)) > 0:
+    if not life.ports.manner.shares_its_account:
+        return
+    if (lacking := needed - life.state.estate.book.balances().get(asset, 0)) > 0:
         book_outside_move(life, asset, lacking)
 
 

@@ -31,7 +31,8 @@ def book_stake_fill(life: Life, open_: OpenOrder, fill: Fill) -> Trade | None:
     span = (order.range.low, order.range.high) if order.range else (None, None)
     life.emit(StakeMoved(order.side, to_usd(fill.micros), fill.units / UNITS, order.asset, pnl, order.reason, *span))
     left = book.stakes.get(LENT)
-    if life.ports.chain and order.side is Side.REDEEM and left and left.value_micros(0) < CRUMB_MICROS:
+    may_leave_crumbs = order.side is Side.REDEEM and life.ports.manner.shares_its_account
+    if may_leave_crumbs and left and left.value_micros(0) < CRUMB_MICROS:
         flows.book_outside_move(life, LENT, -left.shares)
     return trade
 
