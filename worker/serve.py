@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 import threading
+from functools import partial
 
 from golem.assembly.runner import Runner
 from golem.control.backups import keep_backing_up
@@ -51,17 +52,18 @@ async def serve(settings: Settings, address: str | None) -> None:
 
 def _runner(settings: Settings, database: Database) -> Runner:
     """Stops must be watched whatever is wrong with the model's settings, or the index's."""
-    styx, reach = settings.styx == "on", reach_of(settings)
     try:
         qdrant = settings.qdrant
     except BadInput as flaw:
         log.warning("%s Searching in memory.", flaw)
         qdrant = None
+    styx, reach, tick_s = settings.styx == "on", reach_of(settings), settings.tick_seconds
+    runner = partial(Runner, database, settings.cold_load, qdrant=qdrant, styx=styx, reach=reach, tick_s=tick_s)
     try:
-        return Runner(database, settings.cold_load, model=settings.llm, qdrant=qdrant, styx=styx, reach=reach)
+        return runner(model=settings.llm)
     except BadInput as flaw:
         log.warning("%s Golems reason offline.", flaw)
-        return Runner(database, settings.cold_load, model_flaw=str(flaw), qdrant=qdrant, styx=styx, reach=reach)
+        return runner(model_flaw=str(flaw))
 
 
 async def _connect(settings: Settings, address: str | None, stopping: asyncio.Event) -> Cluster | None:

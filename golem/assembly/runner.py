@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from typing import Final
 
 from golem.assembly.chain_access import Access, Reach
+from golem.assembly.hastening import HastenedMarket
 from golem.assembly.model_plan import open_model
 from golem.assembly.wiring import open_market, wire
 from golem.assembly.witnessing import WitnessedMarket
@@ -97,7 +98,9 @@ class Runner:
         qdrant: QdrantServer | None = None,
         styx: bool = True,
         reach: Reach | None = None,
+        tick_s: int | None = None,
     ) -> None:
+        self._tick_s = tick_s
         self._reach = reach or _no_chain
         self._model, self._model_flaw = model, model_flaw
         self._qdrant, self._styx = qdrant, styx
@@ -177,6 +180,8 @@ class Runner:
         if not lineage.charter.market.is_replay:
             market = WitnessedMarket(life.ports.market, journal.note_candles, lineage.charter.market.candle_s)
             life.ports = replace(life.ports, market=market, nursery=SqlNursery(self._database, golem_id))
+            if self._tick_s:
+                life.ports = replace(life.ports, market=HastenedMarket(market, self._tick_s))
         assert isinstance(life.ports.strategy, Host)
         return Loaded(life, journal, life.ports.strategy, lacks_model=self._lack_of_model(life))
 

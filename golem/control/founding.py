@@ -62,6 +62,12 @@ def found(
             f"A set-up of {charter.name} on {set_up.charter.network} was never finished, and its key may hold money. "
             f"Send that back with golem recover {charter.name}, or choose another --name."
         )
+    return record(database, replace(plan, charter=charter), pace, also)
+
+
+def record(database: Database, plan: Plan, pace: float, also: Callable[[Connection], None] | None = None) -> Lineage:
+    """The founding itself, which asks nobody."""
+    charter = plan.charter
     founder, windows = first_born(charter, plan.root_secret, plan.genome)
     lineages.found(
         database, charter, fingerprint(charter), pace, founder, plan.candles, windows, plan.genome, also, plan.history

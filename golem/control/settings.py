@@ -93,6 +93,7 @@ class Settings(BaseSettings):
 
     steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
+    tick_seconds: int | None = Field(default=None, ge=1, le=120)  # for benchmarks: no live tick waits longer
 
     _flaws: list[str] = PrivateAttr(default_factory=list)
 
