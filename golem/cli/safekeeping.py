@@ -1,4 +1,4 @@
-"""Commands that keep and check the records: audit, bardo, backup and restore."""
+"""Commands that keep and check the records: audit, bardo, backup, restore and migrate."""
 
 from pathlib import Path
 from typing import Annotated
@@ -97,3 +97,15 @@ def restore(
         output.say("The home's Styx was missing, and is back too.")
     if restored.shut_out:
         output.say(f"Tokens and chat bindings are not restored: {restored.shut_out} in that backup no longer work.")
+
+
+@app.command()
+def migrate(as_json: AsJson = False) -> None:
+    """Bring the database to this version's format, as the first process to open it would."""
+    from golem.cli import output
+    from golem.control.home import open_database
+    from golem.control.settings import load_settings
+    from golem.store.schema import FORMATS
+
+    label, newest = open_database(load_settings()).label, FORMATS[-1]
+    output.show_json({"format": newest}) if as_json else output.say(f"{label} is in format {newest}.")

@@ -72,6 +72,9 @@ def serve(
     port: Annotated[int | None, typer.Option(min=0, max=65_535, help="7400, or a free one if that is busy.")] = None,
     lethe_tier: Annotated[str, typer.Option(help=f"The lowest tier that may use Lethe: {_TIERS}.")] = "verified",
     as_json: AsJson = False,
+    admit_token: Annotated[
+        bool, typer.Option("--admit-token", help="Take GOLEM_STYX_TOKEN as this home's own, for its workers.")
+    ] = False,
 ) -> None:
     """Serve Styx alone, for the owners that add-owner admits."""
     from golem.cli import output
@@ -81,7 +84,8 @@ def serve(
 
     styx_hosting.start_logging()
     with styx_hosting.listen(host, port) as listener:
-        styx, url = styx_hosting.open_styx(load_settings(), output.note, lethe_tier), serving.url_of(listener)
+        styx = styx_hosting.open_styx(load_settings(), output.note, lethe_tier, admit_token)
+        url = serving.url_of(listener)
         styx.meanings.wanted.set()
         if not listener.getsockname()[0].startswith(("127.", "::1")):
             output.note("Styx speaks plain HTTP, so tokens can be read on the way unless a proxy adds TLS.")

@@ -3,11 +3,12 @@
 import asyncio
 import logging
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
+from filelock import FileLock, Timeout
 from sqlalchemy import select
 
 from golem.control import tokens
@@ -74,6 +75,13 @@ def restore(settings: Settings, backup: Path) -> Restored:
 
 
 def back_up_if_due(settings: Settings, database: Database) -> Path | None:
+    """Of the workers that share a home, one does it. They start together, and would each fill a place of the eight."""
+    with suppress(Timeout), FileLock(folder(settings, "run") / "backup.lock", timeout=0):
+        return _back_up_on_schedule(settings, database)
+    return None
+
+
+def _back_up_on_schedule(settings: Settings, database: Database) -> Path | None:
     """The newest file's age is the schedule, so restarts neither skip a backup nor repeat one."""
     earlier = sorted(folder(settings, "backups").glob("scheduled-*.db"))
     if earlier and time.time() - earlier[-1].stat().st_mtime < settings.backup_hours * HOUR_S:

@@ -46,13 +46,16 @@ def open_river(settings: Settings, lethe_tier: str = LETHE_TIER) -> River:
     return River(database, accounts.known_tier(lethe_tier))
 
 
-def open_styx(settings: Settings, tell: Callable[[str], None], lethe_tier: str = LETHE_TIER) -> "Styx":
+def open_styx(
+    settings: Settings, tell: Callable[[str], None], lethe_tier: str = LETHE_TIER, admit_token: bool = False
+) -> "Styx":
+    """With `admit_token`, the home's own token is GOLEM_STYX_TOKEN and not the one in its file."""
     from golem.styx.service.app import Styx  # slow to import, and managing owners does not need it
     from golem.styx.service.index import Index
     from golem.styx.service.vectors import Meanings
 
     server, river = settings.qdrant, open_river(settings, lethe_tier)
-    accounts.admit_home(river, styx_home.owner_token(settings))
+    accounts.admit_home(river, styx_home.given_token(settings) if admit_token else styx_home.owner_token(settings))
 
     def open_model() -> TextModel:
         model = open_text_model(settings.cache, settings.embedding_folder, tell)

@@ -133,3 +133,17 @@ def test_turned_off_there_is_no_client_and_no_port(tmp_path):
         StyxDoor(home.settings, print).tend()
         assert styx_access.client_for(home.settings, None, "alice-g0") is None
         assert (styx_home.embedded_url(home.settings), verdict(home)) == (None, ("ok", "off"))
+
+
+def test_a_served_styx_takes_the_token_in_the_settings_only_when_told_to(tmp_path):
+    token = "styx_owner_" + "a" * 43
+    settings = Home(tmp_path, styx_token=token, embedding_folder=tmp_path).settings
+    with serving.on_loopback(styx_hosting.open_styx(settings, print)) as url, pytest.raises(StyxUnavailable):
+        OwnerClient(Link(url), token).peers()
+    with serving.on_loopback(styx_hosting.open_styx(settings, print, admit_token=True)) as url:
+        assert OwnerClient(Link(url), token).peers() == []
+
+
+def test_a_token_that_could_be_guessed_is_not_admitted(tmp_path):
+    refusal = Home(tmp_path, styx_token="styx_owner_1234").golem("styx", "serve", "--port", 0, "--admit-token", code=2)
+    assert "43 random letters" in refusal.err and "1234" not in refusal.err

@@ -190,3 +190,11 @@ def test_golem_backup_and_restore_say_where_things_are_and_what_stays_killed(hom
     restored = json.loads(golem_command(capsys, settings, "restore", tmp_path / "a.db", "--json")[1])
     assert Path(restored["previous"]).is_file()
     assert restored["killed_again"] == ["alice"]
+
+
+def test_of_two_workers_that_share_a_home_one_makes_the_scheduled_backup(home):
+    settings, stored = home
+    with ThreadPoolExecutor(2) as workers:
+        made = list(workers.map(lambda _: back_up_if_due(settings, stored.database), range(2)))
+    assert made.count(None) == 1
+    assert len(list(settings.home.glob("backups/scheduled-*"))) == 1

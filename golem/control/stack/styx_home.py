@@ -11,14 +11,23 @@ from golem.core.errors import BadInput
 
 BOARD: Final = Board("styx")
 post: Final = BOARD.post
+_OWNER_TOKEN: Final = re.compile(r"styx_owner_[\w-]{43}", re.ASCII)
 
 
 def owner_token(settings: Settings) -> str:
     """Made by whoever asks first."""
     file = folder(settings, "styx") / "owner.token"
     write_once(file, f"styx_owner_{secrets.token_urlsafe(32)}\n")
-    if not re.fullmatch(r"styx_owner_[\w-]{43}", token := file.read_text(errors="replace").strip(), re.ASCII):
+    if not _OWNER_TOKEN.fullmatch(token := file.read_text(errors="replace").strip()):
         raise BadInput(f"{file} is damaged. Run golem down and delete it: another is made, and nothing is lost.")
+    return token
+
+
+def given_token(settings: Settings) -> str:
+    """One that the owner made beforehand, so that workers and their Styx can start from the same settings."""
+    token = settings.styx_token.get_secret_value().strip() if settings.styx_token else ""
+    if not _OWNER_TOKEN.fullmatch(token):
+        raise BadInput("--admit-token needs GOLEM_STYX_TOKEN to be styx_owner_ and 43 random letters and digits.")
     return token
 
 

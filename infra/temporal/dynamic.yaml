@@ -1,0 +1,3 @@
+# Temporal would otherwise report its version to its makers.
+frontend.enableServerVersionCheck:
+  - value: false
