@@ -16,6 +16,7 @@ from golem.core.mind.features import DECLARED
 from golem.core.mind.genome import FORMAT, VERSION, Gene, Genome, Record, checksum_of
 from golem.core.mind.ladder import REFUTING_FALL
 from golem.core.mind.rules import FOLLOW_MODEL, Rule
+from golem.core.text import is_unicode
 
 _NAME_CHARS: Final = 200
 _PARAMETERS: Final = 1_000
@@ -166,5 +167,5 @@ def _switch(given: dict[str, Any], key: str) -> bool:
 
 def _is_scalar(value: object) -> bool:
     if isinstance(value, str):
-        return not re.search("[\ud800-\udfff]", value)
+        return is_unicode(value)
     return isinstance(value, int | float) and abs(value) < 1e300

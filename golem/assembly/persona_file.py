@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import reduce
@@ -14,9 +13,9 @@ from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.persona.boundary import path_to
 from golem.core.persona.projection import SCHEMA_VERSION
+from golem.core.text import is_unicode
 
 _FAULTS_TOLD: Final = 10
-_LONE_SURROGATE: Final = re.compile("[\ud800-\udfff]")
 
 
 class _Ambiguous(dict[str, Any]):
@@ -90,7 +89,7 @@ def _check(node: object, file: str, trail: tuple[str | int, ...]) -> None:
         trail, fault = (*trail, node.twice), "is given twice"
     elif isinstance(node, float) and not math.isfinite(node):
         fault = "is not a finite number"
-    elif any(isinstance(text, str) and _LONE_SURROGATE.search(text) for text in (node, *trail[-1:])):
+    elif any(isinstance(text, str) and not is_unicode(text) for text in (node, *trail[-1:])):
         fault = "holds half of a surrogate pair, which is not text"
     elif isinstance(node, dict | list) and len(trail) >= bounds.PERSONA_DEPTH:
         fault = f"is nested over {bounds.PERSONA_DEPTH} deep"

@@ -1,6 +1,5 @@
 """Searching memories by what a text means, or by its words where the model cannot be had."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.mind import retrieval
 from golem.core.mind.retrieval import Memory
-from golem.core.text import blank_controls
+from golem.core.text import blank_controls, words_in
 from golem.store.database import Database
 from golem.store.embeddings import vectors_of
 from golem.store.text_model import TextModel, TextModelUnavailable, open_text_model
@@ -49,7 +48,7 @@ def search(
 ) -> Found:
     if len(query) > bounds.QUERY_CHARS:
         raise BadInput(f"The search is {len(query):,} characters long, and the limit is {bounds.QUERY_CHARS}.")
-    if not _words(query):
+    if not words_in(query):
         raise BadInput('The search needs a word, as in --search "buying at night".')
     query = blank_controls(query)
     by_gist: dict[str, list[Memory]] = {}
@@ -81,10 +80,6 @@ def _by_meaning(
 
 
 def _by_words(texts: Collection[str], query: str, count: int) -> dict[str, float]:
-    asked = _words(query)
-    shared = Counter({text: len(asked & _words(text)) for text in texts})
+    asked = words_in(query)
+    shared = Counter({text: len(asked & words_in(text)) for text in texts})
     return {text: words / len(asked) for text, words in shared.most_common(count) if words}
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))

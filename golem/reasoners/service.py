@@ -12,7 +12,7 @@ from typing import Any, Final
 import httpx
 
 from golem.core.mind.model import Question
-from golem.core.text import blank_controls
+from golem.core.text import blank_controls, is_storable
 from golem.reasoners.dialects import DIALECTS, Manner
 from golem.reasoners.model_config import ModelConfig
 from golem.reasoners.respite import Respite
@@ -22,7 +22,6 @@ ANSWER_CHARS: Final = 32_000
 QUOTED_CHARS: Final = 160
 SECRET_CHARS: Final = 8  # a shorter key is a placeholder, such as "ollama", that an answer may hold by chance
 _MISSHAPEN: Final = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
-_NOT_TEXT: Final = re.compile("[\0\ud800-\udfff]")
 _JSON_ESCAPE: Final = re.compile(r'\\u([0-9a-fA-F]{4})|\\([/"\\])')
 
 
@@ -104,7 +103,7 @@ class Service:
             return "the model's answer was empty"
         if len(text) > ANSWER_CHARS:
             return f"the model's answer was longer than {ANSWER_CHARS:,} characters"
-        if _NOT_TEXT.search(text):
+        if not is_storable(text):
             return "the model's answer held characters that are not text"
         decoded = _JSON_ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)), text)
         if any(secret in text or secret in decoded for secret in self._secrets if len(secret) >= SECRET_CHARS):

@@ -1,7 +1,6 @@
 """What a request must pass before a route sees it, cheapest first: its host, origin, token, rate and body."""
 
 import math
-import re
 from dataclasses import dataclass
 from typing import Final
 
@@ -12,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from golem.control import tokens
 from golem.control.tokens import Role, Token
+from golem.core.text import is_storable
 from golem.server.access import NO_TOKEN, TOKEN_KEY
 from golem.server.failures import refusal_for
 from golem.server.origins import Origins
@@ -28,7 +28,6 @@ URL_BYTES: Final = 8 * 1024
 CLOSED: Final = ("/api/", "/internal/", "/metrics")  # to anyone without a token
 _COUNTED: Final = (*CLOSED, "/v1/", "/chat/")  # the rest is static files and health
 _NEVER_LIMITED: Final = ("/api/v1/pause", "/api/v1/kill")
-_UNSTORABLE: Final = re.compile("[\0\ud800-\udfff]")
 _HEADERS: Final = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -157,7 +156,7 @@ async def _body(request: Request) -> bytes:
 
 def _check_values(value: object) -> None:
     """JSON can spell things that no database will store."""
-    if isinstance(value, str) and _UNSTORABLE.search(value):
+    if isinstance(value, str) and not is_storable(value):
         raise Refusal(Code.INVALID_REQUEST, "The body holds a NUL character, or half of a surrogate pair.")
     if isinstance(value, float) and not math.isfinite(value):
         raise Refusal(Code.INVALID_REQUEST, "The body holds a number that is not finite.")

@@ -1,20 +1,19 @@
 """What Styx and its clients say to each other. Times are wall-clock seconds, unless a field says otherwise."""
 
 import json
-import re
 from enum import StrEnum
 from typing import Annotated, Final, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
+from golem.core.text import is_storable
 from golem.styx import limits
 
 PREFIX: Final = "/v1/styx"
-_UNSTORABLE: Final = re.compile("[\0\ud800-\udfff]")
 
 
 def _storable(text: str) -> str:
-    if _UNSTORABLE.search(text):
+    if not is_storable(text):
         raise ValueError("it holds a NUL or half a surrogate pair")
     return text
 

@@ -1,6 +1,5 @@
 """One ranked list from every layer that a caller may read: by meaning, or by words where there is no model."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
@@ -8,6 +7,7 @@ from typing import Any, Final
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, select, true
 
+from golem.core.text import words_in
 from golem.styx import wire
 from golem.styx.service import lethe, ranking, vault
 from golem.styx.service.index import Index, Point, Space, Wanted
@@ -106,8 +106,8 @@ def _by_words(connection: Connection, shelf: _Shelf, model: str | None, text: st
     """The share of the query's words in each entry that the model has not read, so what was just stored is found."""
     query = select(shelf.table.c.key, shelf.table.c.gist).where(*shelf.conditions)
     rows = connection.execute(query.where(shelf.table.c.model != model) if model else query).all()
-    asked = _words(text)
-    shares = {row.key: len(shared) / len(asked) for row in rows if (shared := asked & _words(row.gist))}
+    asked = words_in(text)
+    shares = {row.key: len(shared) / len(asked) for row in rows if (shared := asked & words_in(row.gist))}
     return {key: shares[key] for key in nlargest(count, shares, shares.__getitem__)}
 
 
@@ -126,7 +126,3 @@ def _distinct(found: Sequence[_Found]) -> list[wire.Hit]:
         if not (is_near or any(other.hit.content == each.hit.content for other in rivals)):
             kept.append(each)
     return [each.hit for each in kept]
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
