@@ -10,6 +10,7 @@ MINUTE_S: Final = 60
 HOUR_S: Final = 3_600
 DAY_S: Final = 86_400
 WEEK_S: Final = 7 * DAY_S
+YEAR_S: Final = 365 * DAY_S
 FIRST_MONDAY_S: Final = 4 * DAY_S
 _UNITS_S: Final = {"w": WEEK_S, "d": DAY_S, "h": HOUR_S, "m": MINUTE_S, "s": 1}
 _EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)
@@ -21,6 +22,10 @@ def moment(time_s: int) -> datetime:
 
 def iso(time_s: int) -> str:
     return moment(time_s).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def to_the_minute(iso_time: str) -> str:
+    return iso_time[:16].replace("T", " ")
 
 
 def parse_time(text: str) -> int:

@@ -13,8 +13,8 @@ from golem.core import bounds
 from golem.core.calendar import iso
 from golem.core.candles import Candle
 from golem.core.errors import BadInput
+from golem.markets.candle_file import COLUMNS
 
-_COLUMNS: Final = ("time", "open", "high", "low", "close", "volume")
 _FIRST_ROW_LINE: Final = 2
 
 
@@ -67,7 +67,7 @@ def _frame_rows(frame: Frame) -> Iterator[Iterable[object]]:
 def _candle_rows(candles: Iterable[Candle]) -> Iterator[Iterable[object]]:
     if not isinstance(candles, Iterable):
         raise BadInput(f"data must be a path, a pandas DataFrame or a list of candles, not a {type(candles).__name__}.")
-    yield _COLUMNS
+    yield COLUMNS
     for place, candle in enumerate(candles):
         try:
             time_s, *numbers = Candle(*candle)

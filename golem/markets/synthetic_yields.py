@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import exp, floor, nan, sqrt
 from typing import Final
 
-from golem.core.calendar import DAY_S
+from golem.core.calendar import DAY_S, YEAR_S
 from golem.core.candles import Candle
 from golem.core.money import MICROS, UNITS
 from golem.core.trading.stakes import tick_at
@@ -16,7 +16,6 @@ USUAL_UTILIZATION: Final = 0.75
 POOL_LIQUIDITY: Final = 2e18
 POOL_USD_A_DAY: Final = 20_000_000
 MEMORY_S: Final = 10 * DAY_S  # how long a spell of high or low rates lasts
-_YEAR_S: Final = 365 * DAY_S
 
 
 def synthetic_rates(seed: int, candles: Sequence[Candle], candle_s: int) -> Series[RateRow]:
@@ -25,7 +24,7 @@ def synthetic_rates(seed: int, candles: Sequence[Candle], candle_s: int) -> Seri
     rows, demand, share_value = [], 0.0, 1.0
     for candle in candles:
         rate = USUAL_RATE * exp(0.4 * demand)
-        share_value *= 1 + rate * candle_s / _YEAR_S
+        share_value *= 1 + rate * candle_s / YEAR_S
         rows.append(RateRow(candle.time_s, rate, share_value, min(1.0, USUAL_UTILIZATION + 0.06 * demand)))
         demand = kept * demand + draw.gauss(0, sqrt(1 - kept**2))
     return Series(rows, candle_s)

@@ -13,6 +13,7 @@ EXAMPLES: Final = (
     "buy SOL when it rises 3% in 12 hours, take profit at 8%",
     "watch ETH, don't trade",
 )
+EXITS: Final = ("stop_loss_pct", "trailing_stop_pct", "take_profit_pct")
 _LONGEST_AVERAGE: Final = 10_000
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Final
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from golem.assembly.prompt.draft import Draft, Refused
+from golem.assembly.prompt.draft import EXITS, Draft, Refused
 from golem.assembly.prompt.spelling import respell
 from golem.assembly.strategy_plan import Candidate
 from golem.core import bounds
@@ -27,7 +27,6 @@ _OFFERED: Final = {
     "market-observer": "only watches, and reports a steady rise",
 }
 _RISKS: Final = ("stop_loss_pct", "max_position_pct")  # parameters that also set a limit of the cage
-_EXITS: Final = ("stop_loss_pct", "trailing_stop_pct", "take_profit_pct")
 _FIGURE: Final = r"\$?\d+(?:\.\d+)?%?"
 
 
@@ -105,7 +104,7 @@ def _flaws(answer: _Answer, spelled: str) -> Iterator[str]:
         limit = parse_limit(name, given)
         if wait_before_s(name, getattr(cage, name), limit):
             yield f"it loosens {name}, and a model may only tighten a limit"
-    if answer.template == "dca" and not any(values[name] for name in _EXITS):
+    if answer.template == "dca" and not any(values[name] for name in EXITS):
         if answer.limits.keys() & {"stop_loss_pct", "daily_loss_pct", "max_drawdown_pct"}:
             yield "it sets a loss limit that scheduled buys are exempt from"
         if "lineage_loss_pct" not in answer.limits and re.search(r"\b(?:if|when|whenever|while|provided)\b", spelled):

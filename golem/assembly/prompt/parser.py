@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Final
 
-from golem.assembly.prompt.draft import Draft, NotUnderstood, Refused
+from golem.assembly.prompt.draft import EXITS, Draft, NotUnderstood, Refused
 from golem.assembly.prompt.facts import facts_in
 from golem.core.calendar import DAY_S, HOUR_S, WEEK_S, parse_timeframe
 from golem.core.trading.cage.limits import LIMIT_NAMES
@@ -14,7 +14,6 @@ from golem.strategies.templates.dca import WEEKDAYS
 
 Facts = dict[str, str]
 _SPANS_S: Final = {"hour": HOUR_S, "day": DAY_S, "week": WEEK_S}
-_EXITS: Final = ("stop_loss_pct", "trailing_stop_pct", "take_profit_pct")
 _KINDS: Final = {
     "a schedule": ("unit", "weekday", "day_of_month", "saving"),
     "a moving-average cross": ("cross", "golden"),
@@ -67,7 +66,7 @@ def _drop(facts: Facts, *names: str) -> None:
         facts.pop(name, None)
 
 
-def _exits(facts: Facts, names: tuple[str, ...] = _EXITS) -> dict[str, Value]:
+def _exits(facts: Facts, names: tuple[str, ...] = EXITS) -> dict[str, Value]:
     return {name: _share(facts.pop(name)) for name in names if name in facts}
 
 

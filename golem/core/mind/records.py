@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from golem.core.calendar import iso
+from golem.core.calendar import iso, to_the_minute
 from golem.core.mind.daimon import Pad
 from golem.core.money import dollars
 from golem.core.trading.book import Book
@@ -32,7 +32,7 @@ class Episode:
     @property
     def summary(self) -> str:
         result = "" if self.net_pnl is None else f" At full size it came to {dollars(self.net_pnl)}."
-        return f"{iso(self.time_s)[:16].replace('T', ' ')}, {self.regime}: {self.text}{result}"
+        return f"{to_the_minute(iso(self.time_s))}, {self.regime}: {self.text}{result}"
 
 
 @dataclass(slots=True)

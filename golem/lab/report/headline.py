@@ -1,7 +1,7 @@
 """The top of the page: what ran, what went wrong, and the result beside buy-and-hold."""
 
 from golem.control.plan_words import money_words
-from golem.core.calendar import iso
+from golem.core.calendar import iso, to_the_minute
 from golem.core.death.record import IN_WORDS, Cause
 from golem.core.money import dollars
 from golem.core.snapshot.positions import positions_of
@@ -11,7 +11,7 @@ from golem.lab.report.markup import Html, joined, percent, tag
 
 
 def when(time_s: int) -> str:
-    return iso(time_s)[:16].replace("T", " ")
+    return to_the_minute(iso(time_s))
 
 
 def heading(history: History) -> Html:

@@ -8,7 +8,7 @@ from math import prod
 from statistics import fmean, median
 from typing import Final
 
-from golem.core.calendar import duration_text
+from golem.core.calendar import duration_text, to_the_minute
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars, to_usd
 from golem.core.payloads import CommandKind
@@ -183,7 +183,7 @@ def _manifest(history: History) -> Html:
 
 
 def _date(text: str) -> Html:
-    return tag("time", text[:16].replace("T", " "))
+    return tag("time", to_the_minute(text))
 
 
 def _month_cell(month: figures.Month) -> Html:

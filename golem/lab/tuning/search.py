@@ -10,7 +10,7 @@ from typing import Any, Final
 from golem.assembly.manifest import validate
 from golem.assembly.planning import make_plan
 from golem.assembly.strategy_plan import find_strategy
-from golem.core.calendar import DAY_S, timeframe_text
+from golem.core.calendar import YEAR_S, timeframe_text
 from golem.core.charter import Charter
 from golem.core.errors import BadInput, GolemError
 from golem.lab.tuning.crew import Crew, hire
@@ -21,7 +21,6 @@ from golem.lab.tuning.verdict import Evidence, judge
 from golem.lab.tuning.walk import Walk, as_percent, cut, merit
 
 DRAWS_PER_TRIAL: Final = 50  # how long to look for combinations that the strategy accepts
-_YEAR_S: Final = 365 * DAY_S
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +124,7 @@ class Search:
         return Standing(
             values=trial.values,
             return_pct=as_percent(sum(span.log_return for span in spans)),
-            sharpe=per_candle * math.sqrt(_YEAR_S / trial.charter.market.candle_s),
+            sharpe=per_candle * math.sqrt(YEAR_S / trial.charter.market.candle_s),
             trades=sum(span.trades for span in spans),
         )
 

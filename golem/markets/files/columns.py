@@ -13,11 +13,10 @@ from golem.markets.files.dates import zone_in
 from golem.markets.files.numbers import is_number, number_reader, settle_mark
 from golem.markets.files.ordering import Reading, in_series
 from golem.markets.files.rows import NO_VALUE, SUMMARY, Findings
-from golem.markets.files.table import SAMPLE_ROWS, DateOrder, FileOptions, Row, Table, quoted, too_many_rows
+from golem.markets.files.table import SAMPLE_ROWS, TITLE_ROWS, DateOrder, FileOptions, Row, Table, quoted, too_many_rows
 from golem.markets.files.times import LAST_TIME_S, TimeColumn, clock_digits, kind_of
 
 _T = TypeVar("_T")
-_TITLE_ROWS: Final = 100
 _TIMES: Final = ("blocktimestamp", "blocktime", "minute", "hour", "dateutc")
 
 
@@ -48,7 +47,7 @@ class Form:
 
     def header_of(self, table: Table, options: FileOptions) -> tuple[int, Sequence[str]] | None:
         """The count of rows down to it, and its names."""
-        head = islice(table.rows(), _TITLE_ROWS)
+        head = islice(table.rows(), TITLE_ROWS)
         found = next(((count, cells) for count, (_, cells) in enumerate(head, 1) if self.is_named_by(cells)), None)
         if options.columns:
             return (found[0] if found else 0, options.columns) if self.is_named_by(options.columns) else None

@@ -10,10 +10,8 @@ from golem.markets.files import names
 from golem.markets.files.dates import zone_in
 from golem.markets.files.inference import infer_header
 from golem.markets.files.numbers import is_number, number_reader, settle_mark
-from golem.markets.files.table import SAMPLE_ROWS, DateOrder, DecimalMark, FileOptions, Row, Table, quoted
+from golem.markets.files.table import SAMPLE_ROWS, TITLE_ROWS, DateOrder, DecimalMark, FileOptions, Row, Table, quoted
 from golem.markets.files.times import TimeColumn, clock_digits, kind_of
-
-_TITLE_ROWS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +62,7 @@ def find_layout(table: Table, options: FileOptions) -> Layout:
 def _header_end(head: Sequence[Row]) -> int:
     """The count of rows down to the last header above the first candle, or 0 if there is none."""
     end = 0
-    for count, (_, cells) in enumerate(head[:_TITLE_ROWS], 1):
+    for count, (_, cells) in enumerate(head[:TITLE_ROWS], 1):
         if _holds_numbers(cells):
             break
         if names.names_prices(cells):

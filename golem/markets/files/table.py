@@ -12,6 +12,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]
 
 SAMPLE_ROWS: Final = 1_000
+TITLE_ROWS: Final = 100  # that may stand above a header
 SPARE_ROWS: Final = 1_000  # titles and footers, allowed for where rows are counted without being read
 
 

@@ -5,14 +5,13 @@ from math import ceil
 from typing import Final
 
 from golem.core import bounds
-from golem.core.calendar import DAY_S, FIRST_MONDAY_S, HOUR_S, WEEK_S, moment
+from golem.core.calendar import DAY_S, FIRST_MONDAY_S, HOUR_S, WEEK_S, YEAR_S, moment
 from golem.core.trading.cage.limits import Limits
 from golem.core.trading.declarations import Value
 from golem.strategies import Buy, Exits, Intent, Schedule, Strategy, View, param, state
 from golem.strategies.templates.template import Template
 
 WEEKDAYS: Final = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-YEAR_S: Final = 365 * DAY_S
 UNITS_S: Final = {"hour": HOUR_S, "day": DAY_S, "week": WEEK_S, "month": YEAR_S // 12}
 
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from golem.core.calendar import DAY_S, HOUR_S, WEEK_S
+from golem.core.calendar import DAY_S, HOUR_S, WEEK_S, YEAR_S
 from golem.core.trading.cage.limits import Limits
 from golem.strategies import CloseRange, Intent, OpenRange, RangeView, Strategy, Supply, View, Withdraw, param, state
 from golem.strategies.templates.staking import SMALLEST_USD, Patience, toward_share, whole_cents, worth_reinvesting
@@ -12,7 +12,6 @@ APY_MARGIN: Final = 0.25  # of the threshold: it leaves only below the rest of i
 TRIAL_S: Final = DAY_S  # nothing quotes a pool's yield, so it is measured over at least this long
 POOR_REST_S: Final = WEEK_S  # before a pool that paid too little is tried again
 REST_S: Final = DAY_S  # after the cage closed the range
-_YEAR_S: Final = 365 * DAY_S
 
 
 class YieldOptimizer(Strategy):
@@ -84,7 +83,7 @@ class YieldOptimizer(Strategy):
         """None until a trial is over, which begins the next."""
         if (took_s := view.now_s - self.trial_s) < TRIAL_S:
             return None
-        apy = (self.earned + self.fee_share) * _YEAR_S / took_s
+        apy = (self.earned + self.fee_share) * YEAR_S / took_s
         self.trial_s, self.earned = view.now_s, -self.fee_share
         return apy
 

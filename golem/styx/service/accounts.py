@@ -9,9 +9,10 @@ from typing import Final
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from golem.core.errors import BadInput, suggestion
+from golem.core.reputation.standing import TIERS
 from golem.styx import limits, wire
 from golem.styx.errors import StyxRefused
-from golem.styx.service.river import LETHE_TIER, TIERS, Caller, Member, River, new_key
+from golem.styx.service.river import LETHE_TIER, Caller, Member, River, new_key
 from golem.styx.service.tables import golems, owners, tokens
 
 HOME: Final = "(home)"  # the owner of the home that serves. No other can have this name

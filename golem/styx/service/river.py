@@ -10,13 +10,12 @@ from typing import Final
 
 from sqlalchemy import Connection, update
 
+from golem.core.reputation.standing import TIERS
 from golem.store.database import Database
 from golem.styx.errors import StyxRefused
 from golem.styx.service.schema import bring_up_to_date
 from golem.styx.service.tables import owners
 
-# Each with the reputation score at which it begins, which ranks its owner's entries.
-TIERS: Final = {"sandbox": 0, "basic": 10, "verified": 50, "trusted": 100, "sovereign": 500}
 LETHE_TIER: Final = "verified"
 
 
