@@ -10,7 +10,7 @@ from typing import Final
 from golem.control.chat.channels import DISCORD, NEEDS, PLATFORMS, channels_of
 from golem.control.settings import Settings
 from golem.core.errors import BadInput
-from golem.store import bindings, chat_marks, deliveries
+from golem.store import bindings, bookmarks, chat_marks, deliveries
 from golem.store.bindings import Binding, Grant
 from golem.store.database import Database
 
@@ -120,7 +120,7 @@ def unbind(database: Database, platform: str, user_id: str) -> Bound:
             channel.troubles.pop(user_id, None)
         deliveries.clear(connection, platform, user_id)
         for reader in (TALK, PACE):
-            chat_marks.forget(connection, reader, f"{platform}:{user_id}")
+            bookmarks.forget(connection, reader, f"{platform}:{user_id}")
     return _shown(binding)
 
 

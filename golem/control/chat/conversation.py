@@ -14,7 +14,7 @@ from golem.core.calendar import duration_text
 from golem.core.errors import BadInput
 from golem.core.payloads import CommandKind
 from golem.core.visibility import Visibility
-from golem.store import bindings, bookmarks, chat_marks
+from golem.store import bindings, bookmarks
 from golem.store.bindings import Binding
 from golem.store.database import Database
 
@@ -127,7 +127,7 @@ class Conversation:
         with database.write() as connection:
             if bindings.find(connection, heard.platform, heard.user_id) is None:
                 return
-            with chat_marks.amend(database, connection, binder.TALK, heard.user, Talk) as kept:
+            with bookmarks.amend(database, connection, binder.TALK, heard.user, Talk) as kept:
                 kept.handled = {each: at for each, at in kept.handled.items() if at >= oldest}
                 kept.handled[heard.message_id] = heard.sent_at
                 if heard.verb in (None, "kill", "confirm"):

@@ -108,9 +108,9 @@ class Lookout:
     def _begin_or_end(self, since: float | None) -> float | None:
         """With nobody to tell, the bookmarks go, and whoever comes next starts from the present."""
         database = self._database
-        with database.write() as connection, chat_marks.amend(database, connection, _WATCH, "", Watch) as watch:
+        with database.write() as connection, bookmarks.amend(database, connection, _WATCH, "", Watch) as watch:
             if since is None:
-                chat_marks.forget(connection, _MARK)
+                bookmarks.forget(connection, _MARK)
             watch.since = None if since is None else watch.since or since
         self._seen.clear()
         return watch.since
@@ -153,7 +153,7 @@ class Lookout:
         self, name: str, is_replay: bool, stored: Mark | None, mark: Mark, alerts: list[Alert], now: float
     ) -> bool:
         database = self._database
-        with database.write() as connection, chat_marks.amend(database, connection, _WATCH, "", Watch):
+        with database.write() as connection, bookmarks.amend(database, connection, _WATCH, "", Watch):
             if bookmarks.find(connection, _MARK, name, Mark) != stored:
                 return False
             bookmarks.keep(database, connection, _MARK, name, mark)
@@ -161,7 +161,7 @@ class Lookout:
                 if wanted := [
                     each for each in alerts if rules.is_wanted(each.rule, recipient.muted, recipient.opted_in)
                 ]:
-                    with chat_marks.amend(database, connection, PACE, recipient.key, Pace) as pace:
+                    with bookmarks.amend(database, connection, PACE, recipient.key, Pace) as pace:
                         messages = pace.admit(name, is_replay, wanted, now)
                     self._post(connection, recipient, messages, now)
         return True
@@ -171,10 +171,10 @@ class Lookout:
         with database.read() as connection:
             paces = {each: bookmarks.find(connection, PACE, each.key, Pace) for each in self._recipients(connection)}
         for recipient in [each for each, pace in paces.items() if pace and pace.has_digest(now, at_once)]:
-            with database.write() as connection, chat_marks.amend(database, connection, _WATCH, "", Watch):
+            with database.write() as connection, bookmarks.amend(database, connection, _WATCH, "", Watch):
                 if recipient not in self._recipients(connection, locked=True):
                     continue
-                with chat_marks.amend(database, connection, PACE, recipient.key, Pace) as pace:
+                with bookmarks.amend(database, connection, PACE, recipient.key, Pace) as pace:
                     messages = pace.digests(now, at_once)
                 self._post(connection, recipient, messages, now)
 

@@ -1,12 +1,11 @@
 """Finding what is new, and keeping it until the sink has it. One bookmark holds both, so they change together."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Final
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, select
 
 from golem.control.telemetry.milestones import Milestone, Told, news
 from golem.control.telemetry.pseudonyms import Pseudonyms
@@ -19,7 +18,6 @@ READER: Final = "telemetry"
 MOST_WAITING: Final = 1_000  # beyond it the oldest are dropped
 _SUBJECT: Final = "home"
 _ANONYMOUS: Final[Properties] = {"$process_person_profile": False, "$geoip_disable": True}
-_OURS: Final = tables.bookmarks.c.reader == READER
 log = logging.getLogger(__name__)
 
 
@@ -46,17 +44,17 @@ def gather(database: Database, pseudonyms: Pseudonyms, now: float) -> list[Captu
                 after.unseen.append(key)
     after.waiting = after.waiting[-MOST_WAITING:]
     if after != before:
-        with _locked(database) as (connection, current):
-            if current != before:  # another server has gathered the same
-                return []
+        with database.write() as connection:
+            if bookmarks.find(connection, READER, _SUBJECT, Progress, lock=True) != before:
+                return []  # another server has gathered the same
             bookmarks.keep(database, connection, READER, _SUBJECT, after)
     return after.waiting
 
 
 def mark_sent(database: Database, captures: Sequence[Capture]) -> None:
     sent = {capture.uuid for capture in captures}
-    with _locked(database) as (connection, progress):
-        if progress:
+    with database.write() as connection:
+        if progress := bookmarks.find(connection, READER, _SUBJECT, Progress, lock=True):
             progress.waiting = [capture for capture in progress.waiting if capture.uuid not in sent]
             bookmarks.keep(database, connection, READER, _SUBJECT, progress)
 
@@ -64,10 +62,12 @@ def mark_sent(database: Database, captures: Sequence[Capture]) -> None:
 def forget(database: Database) -> None:
     """Turned on again, telemetry starts afresh, and so says nothing of the time between."""
     with database.read() as connection:
-        if not connection.execute(select(tables.bookmarks.c.subject).where(_OURS)).first():
+        if not connection.execute(
+            select(tables.bookmarks.c.subject).where(tables.bookmarks.c.reader == READER)
+        ).first():
             return
     with database.write() as connection:
-        connection.execute(delete(tables.bookmarks).where(_OURS))
+        bookmarks.forget(connection, READER)
 
 
 def _catch_up(connection: Connection, name: str, told: Told) -> tuple[Told, list[Milestone] | None]:
@@ -92,10 +92,3 @@ def _capture(pseudonyms: Pseudonyms, key: str, milestone: Milestone, now: float)
         timestamp=iso(int(now) // HOUR_S * HOUR_S),  # an exact time could be matched with a public trade
         properties=milestone.properties | _ANONYMOUS,
     )
-
-
-@contextmanager
-def _locked(database: Database) -> Iterator[tuple[Connection, Progress | None]]:
-    with database.write() as connection:
-        connection.execute(select(tables.bookmarks.c.subject).where(_OURS).with_for_update())
-        yield connection, bookmarks.find(connection, READER, _SUBJECT, Progress)
