@@ -1,10 +1,14 @@
 """The dashboard's files, as they are served."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from golem.control.plan_words import MORTALITY_IN_WORDS, limits_text
+from golem.core.death.record import IN_WORDS
+from golem.core.trading.cage.limits import LIMIT_NAMES, no_limits
 from golem.server import dashboard
 from tests.servers import Served
 from tests.stacks import Home
@@ -43,3 +47,25 @@ def test_no_script_of_ours_can_turn_text_into_markup_or_code():
     scripts = list((STATIC / "js").rglob("*.js"))
     assert scripts
     assert [script.name for script in scripts if sinks.search(script.read_text(encoding="utf-8"))] == []
+
+
+def wording(table):
+    """One of the objects in words.js, with # for each figure."""
+    script = (STATIC / "js" / "words.js").read_text(encoding="utf-8")
+    body = re.search(rf"const {table} = \{{\n(.*?)\n\}};", script, re.DOTALL)[1]
+    return dict(re.findall(r'(\w+): (?:\(\w+\) => )?["`](.*)["`],', re.sub(r"\$\{.*?\}", "#", body)))
+
+
+def test_causes_of_death_are_worded_as_on_the_command_line():
+    assert wording("CAUSES") == IN_WORDS
+
+
+def test_kinds_of_mortality_are_worded_as_on_the_command_line():
+    sentences = wording("MORTALITY")
+    assert sentences.keys() == MORTALITY_IN_WORDS.keys()
+    assert all(sentences[mode].lower().endswith(f"{words.lower()}.") for mode, words in MORTALITY_IN_WORDS.items())
+
+
+def test_every_limit_is_worded_as_on_the_command_line():
+    shown = {name: limits_text(replace(no_limits(), **{name: 1})) for name in LIMIT_NAMES}
+    assert wording("LIMITS") == {name: re.sub(r"\$1\.00|100%|\b1\b", "#", text) for name, text in shown.items()}

@@ -1,4 +1,4 @@
-// The plain words for what the routes name in the domain's.
+// The plain words for what the routes name in the domain's. A test holds them to the command line's.
 import { dollars } from "./format.js";
 
 export const CAUSES = {
@@ -48,6 +48,12 @@ const LIMITS = {
   max_slippage_pct: (part) => `slippage ${percent(part)}`,
   max_impermanent_loss_pct: (part) => `impermanent loss ${percent(part)}`,
   max_position_usd: (usd) => `${dollars(usd)} a position`,
+  max_trade_usd: (usd) => `${dollars(usd)} a trade`,
+  max_daily_usd: (usd) => `${dollars(usd)} a day`,
+  max_daily_navs: (times) => `${times} times the capital a day`,
+  max_trades_per_day: (count) => `${count} trades a day`,
+  max_rebalances_per_day: (count) => `${count} rebalances a day`,
+  min_rebalance_hours: (hours) => `${hours} h between rebalances`,
 };
 
 export function limitsText(limits) {
