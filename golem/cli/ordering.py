@@ -37,7 +37,7 @@ class Ending:
     lifecycle: str
     cause: str | None
     flat: bool
-    cash_usdc: float
+    cash_usdc: float | None  # None if its records cannot be read
     still_held: list[Leftover]
     message: str
 
@@ -73,7 +73,7 @@ def end(name: str | None, kind: str, reason: str, as_json: bool) -> None:
     database = open_database(settings)
     names = inspection.living_names(database) if name is None else [name]
     posted = [commands.post(database, each, CommandKind(kind), reason) for each in names]
-    on_chain = [each.name for each in posted if inspection.status(database, each.name).lineage.charter.chain]
+    on_chain = [each.name for each in posted if _is_on_chain(database, each.name)]
     deadline = time.monotonic() + (CHAIN_DEATH_WAIT_S if on_chain else DEATH_WAIT_S)
     tellers = {each: teller(database, each) for each in on_chain}
     endings = []
@@ -146,9 +146,21 @@ def confirm_destruction(name: str, typed: str | None, keep_positions: bool) -> N
         raise BadInput(f"That is not {name}. Nothing was done.")
 
 
+def _is_on_chain(database: Database, name: str) -> bool:
+    try:
+        return inspection.status(database, name).lineage.charter.chain is not None
+    except inspection.DAMAGE:  # its ending says so, and the other kills must still be announced
+        return False
+
+
 def _await_death(settings: Settings, database: Database, receipt: Receipt, deadline: float) -> Ending:
     commands.has_ended(database, receipt.name, 0 if receipt.obstacle else deadline - time.monotonic())
-    status = inspection.status(database, receipt.name)
+    try:
+        status = inspection.status(database, receipt.name)
+    except inspection.DAMAGE as damage:
+        message = f"The kill is recorded: {receipt.golem_id} can buy nothing more, but MAY STILL HOLD positions."
+        message += f" {inspection.damage_text(receipt.name, damage)}"
+        return Ending(receipt.name, receipt.golem_id, "unreadable", None, False, None, [], message)
     snapshot, death = status.snapshot, status.golem.state.death
     golem_id, cash, held = snapshot.identity.golem_id, snapshot.performance.cash_usdc, holdings(snapshot)
     leftovers = death.settlement.leftovers if death and status.lineage.ended else []

@@ -10,6 +10,7 @@ from typing import Final
 from sqlalchemy import Connection
 
 from golem.control.inspection import locate
+from golem.control.naming import identify
 from golem.control.settings import Settings
 from golem.control.vigil import is_stack_down
 from golem.core.errors import BadInput, ClusterUnavailable
@@ -39,13 +40,9 @@ def post(
 ) -> Receipt:
     command = Command(request_id or str(uuid.uuid4()), kind, argument)
     with database.read() as connection:
-        lineage, golem_id = locate(connection, name)
-        if golem_id != lineage.newest_id and not kind.ends_lineage:
-            raise BadInput(f"{golem_id} is dead. Its lineage, {lineage.name}, has gone on to {lineage.newest_id}.")
-        # A repeated request gets its first answer, though the entry that it deleted is gone.
-        if not lineage.ended and inbox.answer_row(connection, lineage.name, command.request_id) is None:
-            _check_mind(connection, lineage, command)
-    _check(lineage, command)
+        lineage = identify(connection, name).lineage
+        if not kind.ends_lineage:  # a kill needs no charter, which may be damaged
+            _vet(connection, *locate(connection, name), command)
     with database.write() as connection:
         return Receipt(lineage.name, inbox.post(connection, lineage.name, [command]), command.request_id)
 
@@ -90,10 +87,19 @@ def has_ended(database: Database, name: str, patience_s: float = 0) -> bool:
     deadline = time.monotonic() + patience_s
     while True:
         with database.read() as connection:
-            lineage = lineages.find(connection, name)
+            lineage = lineages.heading(connection, name)
         if (ended := lineage is not None and lineage.ended) or time.monotonic() >= deadline:
             return ended
         time.sleep(POLL_S)
+
+
+def _vet(connection: Connection, lineage: Lineage, golem_id: str, command: Command) -> None:
+    if golem_id != lineage.newest_id:
+        raise BadInput(f"{golem_id} is dead. Its lineage, {lineage.name}, has gone on to {lineage.newest_id}.")
+    # A repeated request gets its first answer, though the entry that it deleted is gone.
+    if not lineage.ended and inbox.answer_row(connection, lineage.name, command.request_id) is None:
+        _check_mind(connection, lineage, command)
+    _check(lineage, command)
 
 
 def _check(lineage: Lineage, command: Command) -> None:

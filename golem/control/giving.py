@@ -11,6 +11,7 @@ from golem.assembly.strategy_plan import Candidate
 from golem.control import commands, doorbell
 from golem.control.commands import Receipt
 from golem.control.inspection import locate
+from golem.control.naming import identify
 from golem.control.outlook import outlook_of
 from golem.control.settings import Settings
 from golem.core import bounds
@@ -20,7 +21,7 @@ from golem.core.steering import parse_parameters
 from golem.core.trading.declarations import Value
 from golem.store import inbox, lineages
 from golem.store.database import Database
-from golem.store.lineages import Lineage
+from golem.store.lineages import Heading, Lineage
 from golem.strategies.templates import TEMPLATES
 
 PATIENCE_S: Final = 1.0
@@ -57,9 +58,10 @@ def give(
 ) -> Given:
     """Never "refused": that is raised. A request id that has been seen gets its first command's answer."""
     with database.read() as connection:
-        lineage, golem_id = locate(connection, name)
+        named = identify(connection, name)
+        lineage = named.lineage
         if not (request_id and inbox.kind_of(connection, lineage.name, request_id)):
-            _check_state(connection, lineage, golem_id, kind, by_id=name != lineage.name)
+            _check_state(connection, lineage, named.golem_id, kind, by_id=name != lineage.name)
             receipt = None
         else:
             receipt = Receipt(lineage.name, lineage.newest_id, request_id)
@@ -80,7 +82,7 @@ def give(
 
 def progress(settings: Settings, database: Database, name: str, request_id: str) -> Given | None:
     with database.read() as connection:
-        lineage, _ = locate(connection, name)
+        lineage = identify(connection, name).lineage
         if (kind := inbox.kind_of(connection, lineage.name, request_id)) is None:
             return None
         accepted, text = inbox.answer_row(connection, lineage.name, request_id) or (None, None)
@@ -124,7 +126,7 @@ def _is_tunable(lineage: Lineage, name: str, value: Value) -> bool:
     return True
 
 
-def _check_state(connection: Connection, lineage: Lineage, golem_id: str, kind: CommandKind, by_id: bool) -> None:
+def _check_state(connection: Connection, lineage: Heading, golem_id: str, kind: CommandKind, by_id: bool) -> None:
     if lineage.ended:
         raise Dead(f"{golem_id} is dead, and its lineage has ended.")
     if kind.ends_lineage:  # before the state is read: a kill must be recorded even if that is damaged

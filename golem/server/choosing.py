@@ -8,6 +8,7 @@ from fastapi import Depends, Query
 from starlette.concurrency import run_in_threadpool
 
 from golem.control.inspection import DAMAGE, damage_text, locate, status
+from golem.control.naming import Named, identify
 from golem.core.errors import BadInput
 from golem.server.replies import Code, Refusal
 from golem.server.site import AtSite
@@ -22,12 +23,13 @@ class Choice:
     golem_id: str
 
 
-def choose(
-    site: AtSite,
-    golem_id: Annotated[
-        str | None, Query(max_length=200, description="A Golem's id or a lineage's name. Optional with one lineage.")
-    ] = None,
-) -> Choice:
+GolemId = Annotated[
+    str | None, Query(max_length=200, description="A Golem's id or a lineage's name. Optional with one lineage.")
+]
+
+
+def single_out(site: AtSite, golem_id: GolemId = None) -> Named:
+    """No damaged record can fail this."""
     with site.database.read() as connection:
         if golem_id is None:
             every = lineages.names(connection)
@@ -37,15 +39,22 @@ def choose(
                 raise Refusal(Code.INVALID_REQUEST, f"There are {len(every)} lineages, so add ?golem_id=NAME.")
             golem_id = every[0]
         try:
-            return Choice(golem_id, *locate(connection, golem_id))
+            return identify(connection, golem_id)
         except BadInput as unknown:
             raise Refusal(Code.NOT_FOUND, str(unknown)) from None
+
+
+def choose(site: AtSite, golem_id: GolemId = None) -> Choice:
+    name = single_out(site, golem_id).name
+    with site.database.read() as connection:
+        try:
+            return Choice(name, *locate(connection, name))
         except DAMAGE as damage:
-            raise Refusal(Code.INVALID_STATE, damage_text(golem_id, damage)) from None
+            raise Refusal(Code.INVALID_STATE, damage_text(name, damage)) from None
 
 
 async def _telling_damage(site: AtSite, choice: Annotated[Choice, Depends(choose)]) -> AsyncIterator[Choice]:
-    """Its state is read only after a failure: a kill must not need it, and a bug must not be blamed on it."""
+    """Its state is read only after a failure: a bug must not be blamed on it."""
     try:
         yield choice
     except DAMAGE:
@@ -57,3 +66,4 @@ async def _telling_damage(site: AtSite, choice: Annotated[Choice, Depends(choose
 
 
 Chosen = Annotated[Choice, Depends(_telling_damage)]
+Singled = Annotated[Named, Depends(single_out)]

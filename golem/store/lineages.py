@@ -50,6 +50,16 @@ class Lineage:
 
 
 @dataclass(frozen=True, slots=True)
+class Heading:
+    """What is known of a lineage without its charter."""
+
+    name: str
+    newest_id: str
+    killed: bool
+    ended: bool
+
+
+@dataclass(frozen=True, slots=True)
 class StoredGolem:
     head: Head
     state: GolemState
@@ -100,6 +110,12 @@ def found(
 def find(connection: Connection, name: str) -> Lineage | None:
     row = connection.execute(select(lineages).where(lineages.c.name == name)).first()
     return _lineage(row) if row else None
+
+
+def heading(connection: Connection, name: str) -> Heading | None:
+    query = select(lineages.c.name, lineages.c.newest_id, lineages.c.killed, lineages.c.ended)
+    row = connection.execute(query.where(lineages.c.name == name)).first()
+    return Heading(*row) if row else None
 
 
 def every(connection: Connection) -> list[Lineage]:

@@ -9,12 +9,13 @@ from pydantic.json_schema import SkipJsonSchema
 from golem.control import catalogue, giving
 from golem.control.catalogue import Tuning
 from golem.control.giving import Given
+from golem.control.naming import Named
 from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.payloads import CommandKind
 from golem.core.visibility import Owner
 from golem.server.access import Access
-from golem.server.choosing import Choice, Chosen
+from golem.server.choosing import Choice, Chosen, Singled
 from golem.server.owner.refusals import coded
 from golem.server.replies import Code, Refusal
 from golem.server.routing import Routes
@@ -133,7 +134,7 @@ def forget(site: AtSite, chosen: Chosen, order: Verdict) -> Owner[Given]:
 
 
 @ROUTES.route("POST", "/kill", 202)
-def kill(site: AtSite, chosen: Chosen, order: Kill | None = None) -> Owner[Given]:
+def kill(site: AtSite, chosen: Singled, order: Kill | None = None) -> Owner[Given]:
     """Sell everything and end the lineage. It needs no body, and asks nothing."""
     if order and order.golem_id not in (None, chosen.lineage.name, chosen.golem_id):
         raise BadInput(f"The body's golem_id is not {chosen.lineage.name}. Name it in the query. Nothing was done.")
@@ -141,7 +142,7 @@ def kill(site: AtSite, chosen: Chosen, order: Kill | None = None) -> Owner[Given
 
 
 @ROUTES.route("POST", "/destroy", 202)
-def destroy(site: AtSite, chosen: Chosen, order: Destroy) -> Owner[Given]:
+def destroy(site: AtSite, chosen: Singled, order: Destroy) -> Owner[Given]:
     """End the lineage with a full life review."""
     if order.confirm.strip() not in (chosen.lineage.name, chosen.golem_id):
         raise BadInput(f"confirm must be the name, {chosen.lineage.name}. Nothing was done.")
@@ -150,7 +151,7 @@ def destroy(site: AtSite, chosen: Chosen, order: Destroy) -> Owner[Given]:
 
 
 @READS.get("/commands/{request_id}")
-def answer(site: AtSite, chosen: Chosen, request_id: Annotated[str, Path(pattern=REQUEST_ID)]) -> Owner[Given]:
+def answer(site: AtSite, chosen: Singled, request_id: Annotated[str, Path(pattern=REQUEST_ID)]) -> Owner[Given]:
     """What has become of a command, in the Golem's words."""
     if given := giving.progress(site.settings, site.database, chosen.name, request_id):
         return given
@@ -170,7 +171,7 @@ def retune(site: AtSite, chosen: Chosen, order: Retuning) -> Owner[Given]:
         return giving.retune(site.settings, site.database, chosen.name, order.parameters, order.request_id)
 
 
-def _give(site: Site, chosen: Choice, kind: CommandKind, order: Order | None, argument: str = "") -> Given:
+def _give(site: Site, chosen: Choice | Named, kind: CommandKind, order: Order | None, argument: str = "") -> Given:
     with coded():
         request_id = order.request_id if order else None
         return giving.give(site.settings, site.database, chosen.name, kind, argument, request_id)

@@ -12,7 +12,7 @@ from golem.server.access import Access
 from golem.server.paging import Paged
 from golem.server.public.census import Counted
 from golem.server.public.figures import Period
-from golem.server.public.finding import locate_agent
+from golem.server.public.finding import locate_agent, unless_damaged
 from golem.server.public.profiles import profile_of
 from golem.server.public.records import Agent, EarnedMilestone, PerformanceReport, Profile, ReputationReport
 from golem.server.public.series import Spanned
@@ -31,7 +31,7 @@ class Search:
     status: Literal["active", "paused", "dying", "dead", "all"] = "active"
     mode: Mode | None = None
     tier: Literal["sandbox", "basic", "verified", "trusted", "sovereign"] | None = None
-    strategy: Literal["trend", "accumulation", "observer", "custom"] | None = None
+    strategy: Literal["trend", "accumulation", "observer", "yield", "liquidity", "custom"] | None = None
     chain: Annotated[str | None, Query(max_length=40)] = None
     min_score: Annotated[int | None, Query(ge=0, le=1000)] = None
     sort: Literal["score", "tvl", "pnl", "age", "sharpe"] = "score"
@@ -74,7 +74,7 @@ def list_agents(site: AtSite, census: Counted, search: Annotated[Search, Depends
 @ROUTES.get("/agents/{agent_id}")
 def show_agent(site: AtSite, census: Counted, agent_id: str) -> Agent:
     """A Golem's profile and public snapshot. A lineage's name means its newest Golem."""
-    with census.turn():
+    with census.turn(), unless_damaged(site.database, agent_id):
         with site.database.read() as connection:
             lineage, golem_id = locate_agent(connection, agent_id)
             dossier, _ = census.of(connection, lineage)
@@ -86,7 +86,7 @@ def show_agent(site: AtSite, census: Counted, agent_id: str) -> Agent:
 @ROUTES.get("/agents/{agent_id}/performance")
 def show_agent_performance(site: AtSite, census: Counted, agent_id: str, span: Spanned) -> PerformanceReport:
     """The results of the Golem's whole lineage, net of deposits. `period` and `interval` shape the series."""
-    with census.turn(), site.database.read() as connection:
+    with census.turn(), unless_damaged(site.database, agent_id), site.database.read() as connection:
         dossier, course = census.of(connection, locate_agent(connection, agent_id)[0])
         series = span.of(course, dossier.privacy)
     now, results, trades = dossier.now, dossier.results, dossier.trades
@@ -115,7 +115,7 @@ def show_agent_performance(site: AtSite, census: Counted, agent_id: str, span: S
 @ROUTES.get("/agents/{agent_id}/reputation")
 def show_agent_reputation(site: AtSite, census: Counted, agent_id: str) -> ReputationReport:
     """The lineage's score, tier and trust, and the milestones that make up the score."""
-    with census.turn(), site.database.read() as connection:
+    with census.turn(), unless_damaged(site.database, agent_id), site.database.read() as connection:
         dossier, _ = census.of(connection, locate_agent(connection, agent_id)[0])
     found = dossier.reputation
     earned = [

@@ -6,10 +6,12 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
+from golem.control.inspection import DAMAGE, status
 from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.server.replies import Code, Refusal
 from golem.store import lineages
+from golem.store.database import Database
 from golem.store.lineages import Lineage
 
 log = logging.getLogger(__name__)
@@ -23,6 +25,20 @@ def discreetly() -> Iterator[None]:
     except BadInput as cause:
         log.warning("A public request failed: %s", cause)
         raise Refusal(Code.INTERNAL_ERROR, "The server failed. Its log has the cause.") from None
+
+
+@contextmanager
+def unless_damaged(database: Database, agent_id: str) -> Iterator[None]:
+    """The records are read again only after a failure, so that a bug is not blamed on them."""
+    try:
+        yield
+    except DAMAGE:
+        try:
+            status(database, agent_id)
+        except DAMAGE as damage:
+            log.warning("A public request found %s unreadable: %s", agent_id, damage)
+            raise Refusal(Code.INVALID_STATE, "Its records cannot be read.") from None
+        raise
 
 
 def unknown() -> Refusal:

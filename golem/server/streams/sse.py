@@ -82,7 +82,7 @@ def public_events(
     last_event_id: LastEventId = None,
 ) -> Response:
     """The public tier of the stream, whatever token is sent."""
-    with site.database.read() as connection:
+    with finding.unless_damaged(site.database, agent_id), site.database.read() as connection:
         chosen = Choice(agent_id, *finding.locate_agent(connection, agent_id))
         if not privacy_of(connection, chosen.lineage.name).public_events_enabled:
             raise finding.unknown()

@@ -129,6 +129,8 @@ def test_a_vault_is_the_capital_with_a_share_price_that_no_deposit_moves(home):
         ({"strategy": "custom", "chain": "paper", "mode": "replay", "min_score": 10, "sort": "age"}, "alice bob carol"),
         ({"tier": "basic", "status": "all"}, "dave"),
         ({"strategy": "trend"}, ""),
+        ({"strategy": "yield"}, ""),
+        ({"strategy": "liquidity"}, ""),
         ({"mode": "paper"}, ""),
         ({"min_score": 1000}, ""),
     ],
