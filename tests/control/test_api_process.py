@@ -1,3 +1,4 @@
+import asyncio
 import json
 import socket
 
@@ -5,6 +6,7 @@ import httpx
 import pytest
 
 from golem.control import doctor
+from golem.control.cluster import Cluster
 from golem.control.stack import api_home, crashes, launch, supervisor
 from golem.control.stack.api_door import ApiDoor
 from golem.control.stack.processes import claimed_ports, find_api
@@ -15,6 +17,12 @@ def get(url, token, path):
     return httpx.get(url + path, headers={"Authorization": f"Bearer {token}"}, trust_env=False, timeout=60)
 
 
+async def workflow_id_of_run(home, run_id):
+    client = (await Cluster.connect(home.settings)).client
+    assert run_id
+    return (await client.get_workflow_handle("golem/alice-g0", run_id=run_id).describe()).id
+
+
 def test_golem_up_serves_restarts_the_server_on_its_port_and_stops_it_under_an_open_stream(tmp_path):
     with Home(tmp_path, api="on") as home:
         up = home.up()
@@ -22,6 +30,8 @@ def test_golem_up_serves_restarts_the_server_on_its_port_and_stops_it_under_an_o
         assert get(url, token, "/api/v1/golems").status_code == get(url, "none", "/health/ready").status_code == 200
         assert home.golem("dashboard").out == f"{url}/#token={token}\n"
         assert url in home.golem("create", "--name", "alice").out
+        run_id = get(url, token, "/api/v1/status").json()["data"]["run_id"]
+        assert asyncio.run(workflow_id_of_run(home, run_id)) == "golem/alice-g0"
         assert "served already" in home.golem("serve", code=2).err
 
         kill_9(find_api(home.path))

@@ -1,7 +1,8 @@
 """How the Golems are doing now."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from functools import lru_cache
+from typing import Annotated, Final
 
 from fastapi import Query, Request
 
@@ -10,6 +11,7 @@ from golem.control.charts import Chart
 from golem.control.fleet import Glance, Unreadable
 from golem.control.outlook import outlook_of
 from golem.control.tokens import Role
+from golem.control.workflow_runs import run_id_of
 from golem.core.calendar import parse_time
 from golem.core.money import CASH, to_usd
 from golem.core.payloads import life_workflow_id
@@ -22,9 +24,10 @@ from golem.server.choosing import Chosen
 from golem.server.paging import Paged
 from golem.server.replies import Page
 from golem.server.routing import Routes
-from golem.server.site import AtSite
+from golem.server.site import AtSite, Site
 
 ROUTES = Routes("/api/v1", Access.READ, "Looking")
+RUN_ID_FRESH_S: Final = 5
 _LAST_MS = 2**45
 
 
@@ -59,6 +62,7 @@ class Standing:
     workflow_id: str
     extension_count: int
     replicant_count: int
+    run_id: str | None = None  # of that workflow; None unless Temporal answers
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +131,7 @@ def status(site: AtSite, chosen: Chosen, request: Request) -> Owner[Standing]:
         workflow_id=life_workflow_id(chosen.golem_id),
         extension_count=inspection.extensions(site.database, chosen.lineage.name),
         replicant_count=sum(each.progress.ending is None for each in stored.brood.replicants),
+        run_id=_run_id(site, chosen.golem_id, int(site.clock() // RUN_ID_FRESH_S)),
     )
 
 
@@ -169,6 +174,12 @@ def chart(
 ) -> Owner[Chart]:
     """Candles, fills, equity beside buy-and-hold, and deaths: from the founding to where the Golem stands."""
     return charts.chart(site.database, chosen.golem_id, points, candles, since and since // 1000)
+
+
+@lru_cache(256)
+def _run_id(site: Site, golem_id: str, period: int) -> str | None:
+    """Kept for a period, since a dashboard asks for the status all the time."""
+    return run_id_of(site.settings, golem_id) if outlook_of(site.settings).has_temporal else None
 
 
 def _assets(held: Position, price: float | None) -> list[Asset]:

@@ -14,7 +14,7 @@ from golem.core.mind.rules import VETO, Clause, Rule
 from golem.core.payloads import Stage
 from golem.store import tables
 from tests.servers import Served, data_of
-from tests.stored import Stored, golem_command, plan_of, settings_for, undisturbed
+from tests.stored import Stored, golem_command, plan_of, rows_of, settings_for, undisturbed
 
 HOUR_MS = 3_600_000
 NEVER_BUY = Rule((Clause("hour_utc", "<", 24),), VETO)
@@ -64,10 +64,18 @@ def test_a_damaged_lineage_hides_no_other_and_can_still_be_killed(tmp_path, caps
         (failing,) = data_of(served.operator.get("/internal/crashes"))["failing_steps"]
         assert (failing["golem_id"], "cannot be read" in failing["trouble"]) == ("torn-g0", True)
         assert served.anyone.get("/health/startup").status_code == 503  # none that can be read has ticked
-        data_of(served.owner.post("/api/v1/kill?golem_id=torn"), 202)
-    assert inspection.find(database, "torn").killed
+        for name in ("torn", "blank"):
+            for path in ("", "/performance", "/reputation", "-g0"):
+                refused = served.anyone.get(f"/v1/agents/{name}{path}")
+                assert (refused.status_code, refused.json()["error"]["message"]) == (409, "Its records cannot be read.")
+            data_of(served.owner.post(f"/api/v1/kill?golem_id={name}", json={"request_id": "k"}), 202)
+            assert data_of(served.reader.get(f"/api/v1/commands/k?golem_id={name}"))["status"] == "queued"
+        assert served.anyone.get("/v1/agents/blank/events").status_code == 409
+    assert {row.name for row in rows_of(database, tables.lineages) if row.killed} == {"torn", "blank"}
     code, printed = golem_command(capsys, settings, "list")
     assert (code or 0, printed.count("cannot be read"), "sma-cross" in printed) == (0, 2, True)
+    code, printed = golem_command(capsys, settings, "kill", "--all")
+    assert (code, printed.count("The kill is recorded"), printed.count("cannot be read")) == (3, 3, 2)
 
 
 def test_a_bug_is_not_blamed_on_the_records(born, monkeypatch):
@@ -81,6 +89,7 @@ def test_status_state_and_positions_tell_of_the_same_moment(owners_server, born)
     state = golem.hold().state
     status, (held,) = data_of(asker.get("status")), data_of(asker.get("positions"))["items"]
     assert (status["tick_count"], status["extension_count"], status["may_command"]) == (state.heartbeat.tick, 1, True)
+    assert (status["workflow_id"], status["run_id"]) == (f"golem/{golem.name}-g0", None)  # there is no Temporal
     assert data_of(asker.get("state"))["seq"] == state.seq
     (position,) = state.estate.book.open_positions
     worth, cost = position.units / 1e18 * state.estate.price, position.lots[0].cost_micros / 1e6
