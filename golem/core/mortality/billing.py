@@ -14,6 +14,7 @@ from golem.core.state import GolemState
 from golem.core.trading.ledger import BUDGET, CREDIT, move
 
 LATENESS_S = 30  # a live step may come this late without counting as downtime
+SHORTEST_GAS_SPAN_S = DAY_S  # or a newborn's first transactions would make its rate
 
 
 def unbilled_s(life: Life) -> int:
@@ -118,8 +119,14 @@ def review_reserve(life: Life) -> None:
         credit.set_reserve(reserve_micros(initial, positions, terms.reserve_floor_micros, terms.reserve_fraction))
 
 
+def gas_micros_per_hour(state: GolemState) -> float:
+    """Over its whole life: gas comes in lumps, between which a smoothed rate would say that there is none."""
+    return max(0, state.meter.gas_real) * HOUR_S / max(state.vitality.lived_s, SHORTEST_GAS_SPAN_S)
+
+
 def burn_micros_per_hour(state: GolemState) -> float:
-    return costs.COMPUTE_MICROS_PER_HOUR + costs.INSURANCE_MICROS_PER_HOUR + state.meter.inference_per_hour
+    upkeep = costs.COMPUTE_MICROS_PER_HOUR + costs.INSURANCE_MICROS_PER_HOUR
+    return upkeep + state.meter.inference_per_hour + gas_micros_per_hour(state)
 
 
 def projected_life_hours(state: GolemState) -> float | None:

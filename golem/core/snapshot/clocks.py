@@ -2,7 +2,6 @@
 
 from math import exp
 
-from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.charter import Charter
 from golem.core.death.record import Cause
 from golem.core.money import MICROS, UNITS, to_usd
@@ -17,7 +16,7 @@ from golem.core.transitions import may_respawn
 from golem.core.windows import Windows
 
 NEWBORN_TICKS = 100
-SHORTEST_GAS_SPAN_S = DAY_S  # or a newborn's first transactions would make its rate
+SHORTEST_GAS_SPAN_S = billing.SHORTEST_GAS_SPAN_S
 
 
 def vitality_of(charter: Charter, state: GolemState, windows: Windows, pnl_24h: float) -> components.Vitality:
@@ -128,7 +127,7 @@ def _burn_rate(charter: Charter, state: GolemState) -> details.BurnRate:
         metered * costs.INSURANCE_MICROS_PER_HOUR / MICROS,
     )
     inference = state.meter.inference_per_hour / MICROS
-    gas = to_usd(max(0, state.meter.gas_real)) * HOUR_S / max(clocks.lived_s, SHORTEST_GAS_SPAN_S)
+    gas = billing.gas_micros_per_hour(state) / MICROS
     return details.BurnRate(compute, inference, insurance, compute + inference + insurance + gas, profile, gas)
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from golem.core.errors import ReasonerUnavailable
-from golem.core.mortality.billing import projected_life_hours
+from golem.core.mortality.billing import bill_gas, projected_life_hours
 from golem.core.trading.ledger import balances_of
 from tests.core.rigs import HOUR, USD, Faulty, holding, replay, stepped, ticked
 from tests.world import START_S
@@ -75,6 +75,14 @@ def test_projected_life_is_spendable_credit_over_a_burn_smoothed_over_six_hours(
     world = ticked(replay(WILD, credit=50), 2)
     burn = 0.007 + 0.01 / 6 + 0.03 * (1 - exp(-1 / 6))
     assert projected_life_hours(world.state) == pytest.approx((49 - 0.014 - 0.03) / burn)
+
+
+@pytest.mark.parametrize(("hours", "gas_an_hour"), [(2, 0.2), (48, 0.1)])
+def test_gas_shortens_the_projected_life_at_its_mean_rate_over_a_day_at_least(hours, gas_an_hour):
+    world = ticked(replay([100] * 60, credit=50, learning="off"), hours)
+    bill_gas(world.life, 4_800_000)
+    burn = 0.007 + 0.01 / 6 + world.state.meter.inference_per_hour / USD + gas_an_hour
+    assert projected_life_hours(world.state) == pytest.approx(world.state.credit.spendable / USD / burn)
 
 
 def test_the_reserve_follows_the_positions():
