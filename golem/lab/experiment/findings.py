@@ -15,7 +15,7 @@ from golem.lab.experiment.arms import DECAYING, IMMORTAL, INHERITING, MORTAL, ST
 from golem.lab.experiment.design import Design, Market
 from golem.lab.experiment.intervals import Floats, Interval, interval_of, metrics_of
 from golem.lab.experiment.runs import Outcome, Outcomes
-from golem.lab.experiment.verdict import doubts_of, verdict_of
+from golem.lab.experiment.verdict import MARGIN_SHARE, doubts_of, verdict_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,13 +137,15 @@ def _judged(design: Design, market: Market, found: Outcomes, learning: Interval 
         own, other, spread = asdict(arms[arm]), asdict(arms[less]), resampled[arm] - resampled[less]
         differences = (own[metric] - other[metric] for metric in ("net_pnl", "sharpe", "max_drawdown_pct"))
         contrasts[arm, less] = Contrast(arm, less, *map(interval_of, differences, spread))
+    over_immortal, over_decaying = (contrasts[INHERITING.name, arm.name].net_pnl for arm in (IMMORTAL, DECAYING))
+    margin_usd = MARGIN_SHARE * to_usd(market.windows[0].charter.capital_micros)
     return MarketFindings(
         name=market.name,
         words=market.words,
         timeframe=timeframe_text(market.windows[0].charter.market.candle_s),
         windows=[Span(iso(window.charter.market.start_s), window.days) for window in market.windows],
         resampled=f"{intervals.BLOCK_DAYS}-day blocks" if market.is_file else "seeds",
-        verdict=verdict_of(*(contrasts[INHERITING.name, arm.name].net_pnl for arm in (IMMORTAL, DECAYING))),
+        verdict=verdict_of(over_immortal, over_decaying, margin_usd),
         uninformative=doubts_of(fmean(arms[arm.name].deaths for arm in (MORTAL, INHERITING)), learning),
         arms=arms,
         contrasts=list(contrasts.values()),
@@ -156,7 +158,7 @@ def _judged(design: Design, market: Market, found: Outcomes, learning: Interval 
 
 
 def _metrics(run: Outcome) -> Metrics:
-    net_pnl, sharpe, drawdown = metrics_of(run.net_equity).tolist()
+    net_pnl, sharpe, drawdown = metrics_of(run.net_equity, idle_days=run.idle_days).tolist()
     counts = run.trades, run.deaths, run.promotions, run.promoted_forecasts
     return Metrics(net_pnl, sharpe, drawdown, run.fees, run.upkeep, run.thinking, run.exposure_pct, *counts)
 
@@ -166,7 +168,8 @@ def _mean(metrics: Sequence[Metrics]) -> Metrics:
 
 
 def _by_seeds(runs: Sequence[Outcome]) -> Floats:
-    return intervals.resampled_seeds(np.stack([metrics_of(run.net_equity) for run in runs], axis=-1))
+    metrics = [metrics_of(run.net_equity, idle_days=run.idle_days) for run in runs]
+    return intervals.resampled_seeds(np.stack(metrics, axis=-1))
 
 
 def _by_days(windows: Sequence[Sequence[Outcome]]) -> Floats:
@@ -174,7 +177,7 @@ def _by_days(windows: Sequence[Sequence[Outcome]]) -> Floats:
     total = np.zeros((3, intervals.RESAMPLES))
     for number, runs in enumerate(windows):
         days = intervals.resampled_days(len(runs[0].net_equity) - 1, number)
-        curves = [tuple(run.net_equity) for run in runs]
-        distinct = {curve: metrics_of(curve, days) for curve in set(curves)}
+        curves = [(tuple(run.net_equity), run.idle_days) for run in runs]
+        distinct = {(equity, idle): metrics_of(equity, days, idle) for equity, idle in set(curves)}
         total += np.mean([distinct[curve] for curve in curves], axis=0)
     return total / len(windows)

@@ -22,15 +22,19 @@ class Interval:
     high: float
 
 
-def metrics_of(net_equity: Sequence[float], days: Places | None = None) -> Floats:
-    """Net PnL, Sharpe ratio and drawdown in percent. With `days`, a column of them for each row of days."""
+def metrics_of(net_equity: Sequence[float], days: Places | None = None, idle_days: Sequence[int] = ()) -> Floats:
+    """Net PnL, Sharpe ratio and drawdown in percent. With `days`, a column of them for each row of days.
+
+    Over nothing but `idle_days` the Sharpe ratio is 0: upkeep is so even that it would come out in the thousands.
+    """
     curve = np.asarray(net_equity, dtype=np.float64)
     gains = np.diff(curve)
     returns = np.maximum(gains / np.maximum(curve[:-1], _LEAST_BASE * curve[0]), -1)
+    idle = np.isin(np.arange(len(gains)), idle_days)
     if days is not None:
-        gains, returns = gains[days], returns[days]
+        gains, returns, idle = gains[days], returns[days], idle[days]
     spread = returns.std(axis=-1, ddof=1)
-    sharpe = np.sqrt(365) * returns.mean(axis=-1) / np.where(spread > 1e-12, spread, np.inf)
+    sharpe = np.sqrt(365) * returns.mean(axis=-1) / np.where((spread > 1e-12) & ~idle.all(axis=-1), spread, np.inf)
     growth = np.cumprod(1 + returns, axis=-1)
     peaks = np.maximum(np.maximum.accumulate(growth, axis=-1), 1)
     return np.stack([gains.sum(axis=-1), sharpe, 100 * (1 - (growth / peaks).min(axis=-1))])

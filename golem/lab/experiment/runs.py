@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, count
+from itertools import accumulate, count, pairwise
 from statistics import fmean
 from typing import TypeAlias
 
@@ -43,6 +43,7 @@ class Outcome:
     promotions: int = 0  # of rules that change trades
     promoted_forecasts: int = 0
     fault: str | None = None
+    idle_days: tuple[int, ...] = ()  # on which the capital did not move, counted from 0
 
 
 Outcomes: TypeAlias = dict[str, list[list[Outcome]]]  # one market's, by arm, window and seed
@@ -99,6 +100,7 @@ def run_job(job: Job, of_files: Sequence[Candle], histories: Mapping[str, ChainH
         for line in entry.lines
         if entry.kind == "costs" and line.account == CREDIT
     ]
+    capital = _by_day(window, marks, [], result.final_equity)
     return Outcome(
         net_equity=_by_day(window, marks, bills, result.final_equity - result.credit_spent),
         fees=result.fees,
@@ -111,6 +113,9 @@ def run_job(job: Job, of_files: Sequence[Candle], histories: Mapping[str, ChainH
         promotions=sum(generation.promoted for generation in result.generations) - forecasts,
         promoted_forecasts=forecasts,
         fault=result.strategy_fault or result.provisioning_error,
+        idle_days=tuple(
+            day for day, (before, after) in enumerate(pairwise(capital)) if abs(after - before) < 1 / MICROS
+        ),
     )
 
 

@@ -5,6 +5,7 @@ from typing import Final
 from golem.lab.experiment.intervals import Interval
 
 LEAST_DEATHS: Final = 2
+MARGIN_SHARE: Final = 0.001  # of the capital: one fee at the default rate
 MEANINGS: Final = {
     "refuted": "Mortality with inheritance did worse than an immortal arm.",
     "supported": "Mortality with inheritance did better than both immortal arms.",
@@ -13,11 +14,12 @@ MEANINGS: Final = {
 }
 
 
-def verdict_of(over_immortal: Interval, over_decaying: Interval) -> str:
-    if over_immortal.high < 0 or over_decaying.high < 0:
+def verdict_of(over_immortal: Interval, over_decaying: Interval, margin_usd: float = 0) -> str:
+    """Arms that trade alike still differ by some cents of thinking on every seed, which the margin leaves out."""
+    if over_immortal.high < -margin_usd or over_decaying.high < -margin_usd:
         return "refuted"
-    if over_immortal.low > 0:
-        return "supported" if over_decaying.low > 0 else "beats_immortal_only"
+    if over_immortal.low > margin_usd:
+        return "supported" if over_decaying.low > margin_usd else "beats_immortal_only"
     return "inconclusive"
 
 

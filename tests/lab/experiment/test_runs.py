@@ -8,8 +8,9 @@ from golem.core.errors import BadInput
 from golem.lab.experiment.arms import ARMS, HOLDING, IMMORTAL, INHERITING, STATIC
 from golem.lab.experiment.design import Request, design_of
 from golem.lab.experiment.findings import findings_of
-from golem.lab.experiment.runs import Job, Outcome, jobs_of, run_job
+from golem.lab.experiment.runs import Job, Outcome, jobs_of, run_all, run_job
 from golem.markets import planted, synthetic
+from tests.chained import script_file
 from tests.core.mind.rigs import walk
 from tests.trading_fakes import script_source, write_strategy
 from tests.world import candles_from, write_candles
@@ -149,3 +150,24 @@ def test_on_a_file_one_lucky_day_proves_nothing_though_every_seed_had_it(tmp_pat
 def test_the_check_that_the_mind_learns_leaves_out_what_thinking_cost():
     found = made_up(design_of(SMALL), lambda arm, *_: -(arm == IMMORTAL.name), lambda arm: 20 * (arm == IMMORTAL.name))
     assert (found.learning_check.mean, found.uninformative) == (6, [])
+
+
+@pytest.mark.parametrize(
+    ("lead_a_day", "verdict"), [(0.02, "inconclusive"), (-0.7, "inconclusive"), (0.75, "supported"), (-0.75, "refuted")]
+)
+def test_a_lead_counts_only_beyond_a_thousandth_of_the_capital(lead_a_day, verdict):
+    assert made_up(design_of(SMALL), lambda arm, seed, day: lead_a_day * (arm == INHERITING.name)).verdict == verdict
+
+
+def test_a_lineage_that_only_pays_upkeep_has_a_sharpe_ratio_of_zero(tmp_path):
+    design = on_file(tmp_path, candles_from([100] * 14, DAY_S), seeds=range(1))
+    (market,) = findings_of(design, run_all(design, 1, lambda *_: None)).markets
+    golems = [market.arms[arm.name] for arm in ARMS]
+    assert {(mean.trades, mean.sharpe, mean.net_pnl < -2.9) for mean in golems} == {(0, 0, True)}
+    assert {(each.sharpe.low, each.sharpe.high) for each in market.contrasts if each.arm != HOLDING} == {(0, 0)}
+
+
+def test_only_days_on_which_the_capital_stood_still_are_idle(tmp_path):
+    strategy = script_file(tmp_path, {4: "Buy(usd=1000)", 7: "Sell()"})
+    design = on_file(tmp_path, candles_from(range(100, 114), DAY_S), fields={"strategy": strategy})
+    assert len(lived(design, STATIC).idle_days) == 14 - 4  # held for three days, and sold as the fourth opens
