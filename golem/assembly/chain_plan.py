@@ -18,7 +18,8 @@ DEVNET: Final = "anvil"
 USUAL_MARKET: Final = "coinbase:ETH-USD"
 LINEAGE_LOSS: Final = 0.5
 _ONLY_ON_CHAIN: Final = ("custody", "owner", "keystore", "gas_eth")
-_ONLY_ON_PAPER: Final = ("fee_bps", "slippage_bps", "lot_step", "fee_asset", "pool", "rates", "gas", "pool_fee_bps")
+_OF_HISTORY: Final = ("pool", "rates", "gas", "pool_fee_bps", "aave_reserve_factor")
+_ONLY_ON_PAPER: Final = ("fee_bps", "slippage_bps", "lot_step", "fee_asset", *_OF_HISTORY)
 
 
 def plan_chain(manifest: Manifest, chains: Chains | None) -> tuple[Manifest, ChainTerms | None]:
@@ -59,12 +60,19 @@ def on_chain(charter: Charter, terms: ChainTerms, manifest: Manifest) -> Charter
         limits = replace(limits, lineage_loss_pct=LINEAGE_LOSS)
     return replace(
         charter,
+        learning="advise" if advises_unasked(manifest, terms) else charter.learning,
         network=network.name,
         chain=terms,
         limits=limits,
         terms=VenueTerms(network.swap_fee_ppm, 0, charter.terms.min_order_micros),
         market=replace(market, label=market.label.replace(", paper trades", ""), history=None),
     )
+
+
+def advises_unasked(manifest: Manifest, terms: ChainTerms | None) -> bool:
+    """Nothing that a Golem has learned moves real money until its owner says so."""
+    is_real = terms is not None and terms.network.real_money
+    return is_real and not manifest.plain and "learning" not in manifest.model_fields_set
 
 
 def _for_a_real_chain(manifest: Manifest) -> Manifest:

@@ -41,13 +41,16 @@ def plan_history(
         chain = replace(chain, pool=_beside(pool_path, pool, candles, candle_s))
         _check_prices(pool_path, chain.pool, market, candles)
     if manifest.rates:
-        chain = replace(chain, rates=_beside(manifest.rates, read_rates(manifest.rates, options), candles, candle_s))
+        rates = read_rates(manifest.rates, options, manifest.aave_reserve_factor)
+        chain = replace(chain, rates=_beside(manifest.rates, rates, candles, candle_s))
     if manifest.gas:
         chain = replace(chain, gas=_beside(manifest.gas, read_gas(manifest.gas, options), candles, candle_s))
     pool_name, rates_name, gas_name = (
         path.name if path else None for path in (pool_path, manifest.rates, manifest.gas)
     )
-    choice = HistoryChoice(chain.pin(), pool_name, rates_name, gas_name, _fee_ppm(manifest))
+    choice = HistoryChoice(
+        chain.pin(), pool_name, rates_name, gas_name, _fee_ppm(manifest), manifest.aave_reserve_factor
+    )
     return replace(market, history=choice), chain
 
 

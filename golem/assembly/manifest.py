@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from golem.assembly.toml_file import read_toml
 from golem.core import bounds
 from golem.core.calendar import parse_time
+from golem.core.charter import RESERVE_FACTOR
 from golem.core.errors import BadInput, suggestion
 from golem.core.offspring.allowance import PHAGES_A_DAY
 
@@ -49,6 +50,7 @@ class Manifest(BaseModel):
     rates: Path | None = None
     gas: Path | None = None
     pool_fee_bps: float = Field(5, ge=0.01, le=1_000)
+    aave_reserve_factor: float = Field(RESERVE_FACTOR, ge=0, lt=1)
     market: str | None = Field(None, max_length=64)
     asset: str | None = Field(None, pattern=r"^[A-Za-z0-9]{1,12}$")
     start: int | None = Field(None, alias="from")

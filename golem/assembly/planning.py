@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from golem.assembly.chain_plan import Chains, on_chain, plan_chain
+from golem.assembly.chain_plan import Chains, advises_unasked, on_chain, plan_chain
 from golem.assembly.genome_plan import live_candle_s, plan_genome
 from golem.assembly.history_plan import require_paper_data, with_made_up_history
 from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
@@ -43,6 +43,12 @@ class Plan:
     history: ChainHistory | None = None  # what the charter pins beside the candles
     keystore: Path | None = None  # the owner's, for the set-up on a chain
     gas_eth: float | None = None
+    advises_unasked: bool = False
+
+    def describes(self, founded_fingerprint: str) -> bool:
+        """The same flags resume a lineage that was founded while real money's default was still to act."""
+        meant = [self.charter, replace(self.charter, learning="act")] if self.advises_unasked else [self.charter]
+        return founded_fingerprint in map(fingerprint, meant)
 
     def renamed(self, name: str) -> "Plan":
         return replace(self, charter=replace(self.charter, name=name))
@@ -121,6 +127,7 @@ def make_plan(
         history=None if chain else history,
         keystore=manifest.keystore,
         gas_eth=manifest.gas_eth,
+        advises_unasked=advises_unasked(manifest, chain),
     )
 
 
@@ -161,6 +168,7 @@ def fingerprint(charter: Charter) -> str:
 
 def _bare_of_yields(bare: dict[str, Any]) -> None:
     if history := bare["market"].pop("history"):  # a file counts by what it holds, and not by its name
+        del history["reserve_factor"]  # the hash of the rows covers it
         bare["history"] = history | {part: bool(history[part]) for part in ("pool", "rates", "gas")}
     if not bare["strategy"]["uses"]:
         del bare["strategy"]["uses"]

@@ -1,6 +1,7 @@
 """The charter: a manifest with every default filled in. It is fixed at the founding, but for a reload's code."""
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from golem.core.chain.terms import ChainTerms
 from golem.core.mortality.chance import BASE_HAZARD
@@ -8,6 +9,8 @@ from golem.core.offspring.allowance import Allowance
 from golem.core.trading.cage.limits import Limits
 from golem.core.trading.declarations import Parameter, Value
 from golem.core.trading.orders import VenueTerms
+
+RESERVE_FACTOR: Final = 0.1  # the share of a reserve's interest that Aave is taken to keep
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,7 @@ class HistoryChoice:
     rates: str | None
     gas: str | None
     pool_fee_ppm: int
+    reserve_factor: float = 0.0  # that the rates were read with; a lineage older than this field had none
 
     def serves(self, use: str) -> bool:
         """Of one of a strategy's `uses`."""

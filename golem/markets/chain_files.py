@@ -7,6 +7,7 @@ from statistics import median
 from typing import Final
 
 from golem.core.calendar import iso
+from golem.core.charter import RESERVE_FACTOR
 from golem.core.errors import BadInput
 from golem.core.trading.stakes import RAY
 from golem.markets.candle_file import open_table, tell
@@ -38,7 +39,8 @@ def read_pool(path: Path, options: FileOptions) -> Series[PoolRow]:
     return series
 
 
-def read_rates(path: Path, options: FileOptions) -> Series[RateRow]:
+def read_rates(path: Path, options: FileOptions, reserve_factor: float = RESERVE_FACTOR) -> Series[RateRow]:
+    """Aave pays lenders the borrow rate, times the utilization, times the share of it that it does not keep."""
     findings = _opened(path, RATES, options)
     readings, row_s = read_columns(RATES, findings, options)
     scale = RAY if readings[0].values[1] > _IN_RAYS else 1
@@ -47,13 +49,13 @@ def read_rates(path: Path, options: FileOptions) -> Series[RateRow]:
     rows, estimated = [], False
     for time_s, (rate, index, borrow_rate, utilization) in readings:
         if isnan(utilization):
-            utilization = min(1.0, rate / borrow_rate) if borrow_rate > 0 else nan
+            utilization = min(1.0, rate / borrow_rate / (1 - reserve_factor)) if borrow_rate > 0 else nan
             estimated = estimated or borrow_rate > 0
         rows.append(RateRow(time_s, rate / scale, index / scale, utilization))
     if estimated:
         findings.note(
-            "it gives no utilization, so that is taken as liquidity_rate / variable_borrow_rate, "
-            "which is too low by the share of the interest that Aave keeps"
+            "it gives no utilization, so that is taken as liquidity_rate / variable_borrow_rate / "
+            f"{1 - reserve_factor:g}. Set aave_reserve_factor unless Aave kept {reserve_factor:g} of the interest"
         )
     if falls := [later.time_s for row, later in pairwise(rows) if later.share_value < row.share_value]:
         findings.note(f"liquidity_index falls at {iso(falls[0])}, which Aave's never does. A deposit loses as much")

@@ -27,6 +27,20 @@ def test_a_real_chain_follows_live_prices_and_stops_at_half_the_money():
     assert "paper" not in charter.market.label
 
 
+@pytest.mark.parametrize(
+    ("fields", "learning"),
+    [(REAL, "advise"), (REAL | {"learning": "act"}, "act"), (REAL | {"network": "base-sepolia"}, "act"), ({}, "act")],
+)
+def test_on_real_money_learning_only_advises_unless_the_owner_says_otherwise(fields, learning):
+    assert plan(fields).charter.learning == learning
+
+
+def test_flags_that_leave_learning_out_describe_a_real_lineage_that_acts_but_no_others_do():
+    acting, off = (fingerprint(plan(REAL | {"learning": each}).charter) for each in ("act", "off"))
+    assert [plan(REAL).describes(acting), plan(REAL).describes(off)] == [True, False]
+    assert not plan(REAL | {"learning": "advise"}).describes(acting)
+
+
 def test_another_custody_is_another_lineage_and_more_gas_is_not():
     usual = fingerprint(plan(REAL).charter)
     assert fingerprint(plan(REAL | {"custody": "Local-Key"}).charter) != usual

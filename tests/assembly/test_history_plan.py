@@ -177,3 +177,12 @@ def test_hourly_candles_take_the_published_minutes_beside_them(real_data):
     pool, rates, gas = (defi_files.rows_in(path) for path in beside.values())
     assert (seen.gas_gwei, seen.supply_apy) == (float(gas[59]["gas_price"]), float(rates[59]["liquidity_rate"]))
     assert (seen.liquidity, seen.tvl) == (float(pool[58]["currentLiquidity"]), None)
+
+
+@pytest.mark.parametrize(("given", "kept"), [({}, 0.1), ({"aave_reserve_factor": 0.35}, 0.35)])
+def test_the_utilization_behind_aaves_own_rate_formula_is_found_again(files, tmp_path, given, kept):
+    rows = [(0.06 * 0.88 * (1 - kept), 1, 0.06)] * 48
+    rates = defi_files.write(
+        tmp_path / "aave.csv", "time,liquidity_rate,liquidity_index,variable_borrow_rate", rows, 3600
+    )
+    assert make_plan(files | {"rates": rates} | given).history.rates.rows[0].utilization == pytest.approx(0.88)

@@ -124,10 +124,10 @@ def test_a_minute_left_empty_takes_the_tick_and_the_liquidity_before_it(saved, c
     assert "taken from the row before" in caplog.text
 
 
-def test_utilization_is_estimated_from_the_two_rates_and_said_to_be_low(saved, caplog):
+def test_utilization_is_estimated_from_the_two_rates_and_the_share_that_aave_keeps(saved, caplog):
     first, second, idle = (row.utilization for row in read_rates(saved(RATES), PLAIN).rows)
-    assert (first, second, isnan(idle)) == (pytest.approx(0.8), 0.5, True)
-    assert "too low" in caplog.text
+    assert (first, second, isnan(idle)) == (pytest.approx(0.8 / 0.9), pytest.approx(0.5 / 0.9), True)
+    assert "Set aave_reserve_factor unless Aave kept 0.1" in caplog.text
 
 
 def test_the_contracts_own_scales_are_recognised(saved):

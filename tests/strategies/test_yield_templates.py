@@ -251,7 +251,7 @@ def test_on_the_published_rates_a_deposit_grows_as_the_index_does(real_data):
     fields = {"data": real_data / defi_files.POOL, "rates": real_data / defi_files.RATES}
     index = [float(row["liquidity_index"]) for row in rows_in(fields["rates"])]
     # The first candle is that of 00:01, and so is the last row that has closed when it does.
-    assert run("stablecoin-yield", fields).result.final_equity == pytest.approx(
+    assert run("stablecoin-yield", fields, "max_utilization=0.95").result.final_equity == pytest.approx(
         200 + 300 * index[-1] / index[1], abs=3e-6
     )
 
@@ -278,5 +278,6 @@ def test_on_the_published_pool_a_range_ends_as_a_plain_loop_over_its_rows_says(r
 
 def test_on_the_published_rates_a_threshold_among_them_does_not_churn(real_data):
     fields = {"data": real_data / defi_files.POOL, "rates": real_data / defi_files.RATES}
-    supplied = [fill.time_s for fill in fills(run("stablecoin-yield", fields, "min_supply_apy=0.05"), "supply")]
+    tested = run("stablecoin-yield", fields, "min_supply_apy=0.05", "max_utilization=0.95")
+    supplied = [fill.time_s for fill in fills(tested, "supply")]
     assert HOUR_S <= min(later - earlier for earlier, later in pairwise(supplied)) < DAY_S

@@ -37,6 +37,7 @@ def _market(history: History) -> dict[str, object]:
     if (yields := market.history) and yields.sha256:
         fields |= {part: name for part in ("pool", "rates", "gas") if (name := getattr(yields, part))}
         fields |= {"pool_fee_bps": yields.pool_fee_ppm / 100} if yields.pool else {}
+        fields |= {"aave_reserve_factor": yields.reserve_factor} if yields.rates else {}
     if market.is_replay:
         end_s = history.candles[-1].time_s + market.candle_s
         fields |= {"asset": market.asset, "from": iso(market.start_s), "to": iso(end_s)}
