@@ -66,3 +66,20 @@ def test_a_dream_of_a_worthless_coin_loses_a_range_and_spares_a_deposit(tmp_path
     life = staked(tmp_path, intent).life
     exploit = next(threat for threat in threats.THREATS if threat.id == "exploit")
     assert threats.rehearse(life, exploit, threats.holdings(life)).impact_severity == pytest.approx(lost, abs=0.01)
+
+
+def rehearsed_losses(life):
+    held = threats.holdings(life)
+    return {each.id: threats.rehearse(life, each, held).impact_severity for each in threats.due(life, cycle=3)}
+
+
+def test_only_a_range_dreams_of_a_jump_that_leaves_it_behind_holding(tmp_path):
+    # Holding $5,000, half in coins, gains 12.5%. A range of a tenth each way sells its coins at about +5%.
+    losses = rehearsed_losses(staked(tmp_path, "OpenRange(width=0.1, usd=5000)").life)
+    assert (losses["impermanent"], "yield" in losses) == (pytest.approx(0.5 * 0.5 * (0.25 - 0.05), abs=0.006), False)
+
+
+def test_only_a_deposit_dreams_of_half_its_interest(tmp_path):
+    life = staked(tmp_path, "Supply(usd=5000)").life
+    rate, losses = life.state.estate.senses.conditions.supply_apy, rehearsed_losses(life)
+    assert (losses["yield"], "impermanent" in losses) == (pytest.approx(0.5 * rate / 2, abs=1e-4), False)

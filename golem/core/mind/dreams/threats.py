@@ -1,5 +1,6 @@
 """Rehearsing threats: a paper copy of the holdings is shocked, and the real stops respond."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
@@ -11,7 +12,8 @@ from golem.core.mind import trials
 from golem.core.mind.dreams.journal import Rehearsal
 from golem.core.mind.rules import VETO, Clause, Rule
 from golem.core.mind.shadow import Shadow, copy_of
-from golem.core.money import PPM, to_usd
+from golem.core.money import PPM, exact, to_usd, worth_micros
+from golem.core.trading.stakes import LENT
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,8 @@ THREATS: Final = (
     Threat("sandwich", 2, "a sale is sandwiched to its slippage limit", cost="limit"),
     Threat("gas", 2, "gas costs ten times as much", cost="gas", probe="gas_spike"),
     Threat("liquidity", 2, "liquidity halves", cost="slippage", probe="tvl_delta"),
+    Threat("impermanent", 2, "the price jumps 25%, and leaves the range behind holding", cost="impermanent"),
+    Threat("yield", 3, "the lending rate halves for a year", cost="yield"),
     Threat("fees", 3, "fees double", cost="fees"),
     Threat("reversal", 3, "the trend turns, and the price slides 15%", slide(0.15, 5)),
 )
@@ -52,7 +56,8 @@ def due(life: Life, cycle: int) -> list[Threat]:
     regime, last_s = life.state.estate.senses.regime, life.state.mind.sleep.erosion_s
     rough = regime.volatility_quintile >= 4 or regime.liquidity_condition in ("thin", "crisis")
     tiers = {1: True, 2: rough or cycle % 3 == 0, 3: last_s is None or life.state.estate.now_s >= last_s + WEEK_S}
-    return [threat for threat in THREATS if tiers[threat.tier] and (threat.cost != "gas" or _gas_usd(life))]
+    met = [threat for threat in THREATS if threat.cost not in _SPECIAL_COSTS or _SPECIAL_COSTS[threat.cost](life)]
+    return [threat for threat in met if tiers[threat.tier]]
 
 
 def holdings(life: Life) -> Shadow:
@@ -95,8 +100,8 @@ def guard_against(life: Life, threat: Threat) -> Rule | None:
 
 def _dearer(life: Life, cost: str | None, exposure: float) -> float:
     terms, limit = life.charter.terms, life.state.estate.cage.limits.max_slippage_pct
-    if cost == "gas":
-        return 9 * _gas_usd(life)
+    if cost in _SPECIAL_COSTS:
+        return _SPECIAL_COSTS[cost](life)
     shares = {"limit": limit or 0.0, "slippage": terms.slippage_ppm / PPM, "fees": 2 * terms.fee_ppm / PPM}
     return exposure * shares.get(cost or "", 0.0)
 
@@ -104,3 +109,31 @@ def _dearer(life: Life, cost: str | None, exposure: float) -> float:
 def _gas_usd(life: Life) -> float:
     conditions = life.state.estate.senses.conditions
     return (conditions.swap_gas_usd if conditions else None) or 0.0
+
+
+def _impermanent_usd(life: Life) -> float:
+    """By how much more the range would trail what went into it. A fall is rehearsed as a crash."""
+    estate = life.state.estate
+    if (pool := estate.book.pool) is None or not estate.price:
+        return 0.0
+    now, then = (
+        pool.entry_micros + worth_micros(pool.entry_units, exact(price)) - pool.principal_micros(price)
+        for price in (estate.price, 1.25 * estate.price)
+    )
+    return to_usd(max(0, then - now))
+
+
+def _half_interest_usd(life: Life) -> float:
+    estate = life.state.estate
+    deposit, conditions = estate.book.stakes.get(LENT), estate.senses.conditions
+    if deposit is None or conditions is None:
+        return 0.0
+    return to_usd(deposit.value_micros(estate.price or 0.0)) * (conditions.supply_apy or 0.0) / 2
+
+
+# What these would cost, in dollars. Each is rehearsed only by a Golem that it would cost something.
+_SPECIAL_COSTS: Final[dict[str | None, Callable[[Life], float]]] = {
+    "gas": lambda life: 9 * _gas_usd(life),
+    "impermanent": _impermanent_usd,
+    "yield": _half_interest_usd,
+}
