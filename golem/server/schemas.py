@@ -65,6 +65,7 @@ class Schemas:
             for field in optional:
                 shown[field] = {**shown[field], "description": f"Only with {' and '.join(needs[field])}."}
             optional |= {field for field in shown if viewer is Visibility.PUBLIC and _may_be_withheld(kind, field)}
+            shown |= {alias: shown[own] for alias, own in getattr(kind, "aliases", {}).items() if own in shown}
             self._named[name] = record(shown, [field for field in shown if field not in optional])
         return reference(self._names[key])
 

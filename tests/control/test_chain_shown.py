@@ -100,6 +100,7 @@ def test_status_says_whose_money_it_is_where_it_is_and_what_is_left_for_gas(home
     assert (who["wallet_address"], who["owner_address"], who["erc8004_id"]) == (owner, owner, 1)
     assert shown["economic"]["gas"]["tank_eth"] == home.held["ETH"] / ETH
     assert shown["vitality"]["economic_detail"]["burn_rate"]["gas_per_hour"] > 0
+    assert shown["cognition"]["regime"]["block_number"] == home.real.state.estate.chain.block > 0
     assert money["aside"]["USDC"] == pytest.approx(49_000)
     protocols = {held["position_type"]: held["protocol"] for held in money["positions"]}
     assert protocols == {"spot": "anvil", "lending": "aave-v3", "liquidity": "uniswap-v3"}

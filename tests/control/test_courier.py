@@ -14,6 +14,7 @@ from golem.core.clade.mail import Alert, Backup, Beat, Claim, Legacy, Reach
 from golem.core.mind.ladder import Status
 from golem.core.mind.rules import Clause
 from golem.core.payloads import Stage
+from golem.core.visibility import Visibility, project
 from golem.store import links, memories, outbox, quarantine, tables
 from golem.store.database import Database, StoreUnavailable, sqlite_url
 from golem.store.schema import bring_up_to_date
@@ -97,6 +98,7 @@ def test_a_proved_rule_reaches_a_sibling_once_and_is_tried_there(rig, capsys):
     snapshot = rig.snapshot("alice")
     assert (snapshot.clade.entries_received, snapshot.clade.peers_connected) == (1, 1)
     assert [each.peer_id for each in snapshot.mood.contagion.sources] == ["bob-g0"]
+    assert [each["peer_id"] for each in project(snapshot, Visibility.OWNER)["clade"]["peers"]] == ["bob-g0"]
     assert rig.snapshot("bob").clade.entries_pushed == 1
     assert [each.words() for each in alice.events("clade.sync")] == ["bob-g0 shared 1 entry."]
     assert rows_of(rig.database, tables.quarantine, tables.quarantine.c.lineage == "alice") == []

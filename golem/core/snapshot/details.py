@@ -116,7 +116,7 @@ class Regime:
     gas_price_level: Public[str | None]
     liquidity_condition: Public[str | None]
     timestamp: Public[str]
-    block_number: Public[int | None] = None
+    block_number: Owner[int | None] = None  # it moves at each transaction, and so would lead to the wallet
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
 """The records nested inside the components that describe a mind."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Final
+from typing import ClassVar, Final
 
 _TEXT_BYTES: Final = 300
 
@@ -140,6 +141,7 @@ class Contagion:
 
 @dataclass(frozen=True, slots=True)
 class Peer:
+    aliases: ClassVar[Mapping[str, str]] = {"peer_id": "golem_id"}
     golem_id: str
     status: str
     last_seen: str

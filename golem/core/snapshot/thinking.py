@@ -52,9 +52,9 @@ def cognition_of(charter: Charter, state: GolemState, grimoire: Grimoire) -> min
     weather = regime.volatility_quintile, regime.trend_direction, regime.gas_price_level, regime.liquidity_condition
     kinds, edges = Counter(entry.type for entry in tried), graph.edges_of(tried)
     active = sum(entry.type is EntryType.INSIGHT and entry.status is Status.PROMOTED for entry in tried)
-    asked = counsel.calls or counsel.failures
+    asked, block = counsel.calls or counsel.failures, state.estate.chain.block if state.estate.chain else None
     return mind.Cognition(
-        regime=None if charter.plain else details.Regime(*weather, iso(state.estate.now_s)),
+        regime=None if charter.plain else details.Regime(*weather, iso(state.estate.now_s), block),
         insights_active=active,
         insights_candidate=kinds[EntryType.INSIGHT] - active,
         heuristics=kinds[EntryType.HEURISTIC],

@@ -34,7 +34,7 @@ SNAPSHOT = {
     **listed("cognition.", "insights_active insights_candidate heuristics warnings playbook_revisions"),
     **listed("cognition.", "causal_graph_nodes causal_graph_edges"),
     **listed("cognition.regime.", "volatility_quintile trend_direction gas_price_level liquidity_condition"),
-    **listed("cognition.regime.", "timestamp block_number"),
+    **listed("cognition.regime.", "timestamp"),
     **listed("performance.", "nav_usdc pnl_24h pnl_7d pnl_30d sharpe_30d max_drawdown_30d", MONEY),
     **listed("performance.", "return_pct buy_and_hold_pct", MONEY),
     **listed("performance.", "trade_count_24h", COUNT),
