@@ -13,11 +13,11 @@ from golem.control.inspection import locate
 from golem.control.naming import identify
 from golem.control.settings import Settings
 from golem.control.vigil import is_stack_down
+from golem.core.changes import Answer
 from golem.core.errors import BadInput, ClusterUnavailable
 from golem.core.mind import oversight
 from golem.core.money import parse_amount
 from golem.core.payloads import Command, CommandKind
-from golem.core.ports import Answer
 from golem.core.steering import parse_parameters, parse_steer
 from golem.core.trading.cage.limits import parse_limit
 from golem.store import inbox, lineages, memories

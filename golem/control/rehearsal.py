@@ -7,10 +7,10 @@ from typing import Final
 from golem.assembly.wiring import open_market, wire
 from golem.core.calendar import FIRST_MONDAY_S, HOUR_S
 from golem.core.candles import Candle
+from golem.core.changes import Changes
 from golem.core.charter import Charter, HistoryChoice, Mortality
 from golem.core.errors import BadInput
 from golem.core.payloads import Command
-from golem.core.ports import Changes
 from golem.core.state import GolemState, founder
 from golem.core.steps import next_step, run_step
 from golem.core.trading.positions import Trade

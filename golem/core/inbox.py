@@ -3,13 +3,14 @@
 from contextlib import suppress
 from typing import Final
 
+from golem.core.changes import Answer
 from golem.core.errors import BadInput, HistoryLoading
 from golem.core.events.trading import CommandAnswered, Steered
 from golem.core.life import Life
 from golem.core.lifecycle import Active, AnyState, Dead, Dreaming, Paused, Provisioning, Terminal, state_of
 from golem.core.money import parse_amount
 from golem.core.payloads import Command, CommandKind
-from golem.core.ports import Answer, Reload
+from golem.core.ports import Reload
 from golem.core.steering import SetParameters, parse_steer
 from golem.core.trading import execution
 

@@ -1,33 +1,30 @@
 """What a life needs from the world. The backtest, the worker and the tests plug in their own."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
-from golem.core.bardo import BardoManifest
 from golem.core.candles import Candle
 from golem.core.chain.news import Balances, Standing, TxNews
-from golem.core.charter import Charter, StrategyChoice
-from golem.core.clade.mail import Letter, Quarantine
+from golem.core.changes import Answer as Answer
+from golem.core.changes import Changes as Changes
+from golem.core.charter import StrategyChoice
+from golem.core.clade.mail import Quarantine
 from golem.core.conditions import Conditions, Observation
 from golem.core.death.testament import Testament
-from golem.core.events.event import Envelope
 from golem.core.heartbeat.probes.probe import Firing
 from golem.core.heartbeat.regime import Regime
-from golem.core.mind.genome import Genome
 from golem.core.mind.model import Model
 from golem.core.mind.retrieval import Index
-from golem.core.offspring.state import Progress, Run
+from golem.core.offspring.state import Progress
 from golem.core.payloads import Command
-from golem.core.reputation.record import Testimony
 from golem.core.state import GolemState
 from golem.core.tiers import Tier
 from golem.core.trading.book import Book
 from golem.core.trading.declarations import Exits, Schedule, Value
 from golem.core.trading.intents import Intent
-from golem.core.trading.ledger import Entry
 from golem.core.trading.manner import ON_CHAIN, ON_PAPER, Manner
-from golem.core.trading.orders import OpenOrder, Order, Report, Transfer
+from golem.core.trading.orders import Order, Report, Transfer
 from golem.core.trading.positions import Trade
 from golem.core.trading.stakes import Earnings, Stake
 from golem.core.windows import Windows
@@ -193,35 +190,6 @@ class Reload(Command):
     """A reload as the inbox hands it over: with the code that its argument is the hash of."""
 
     choice: StrategyChoice
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    request_id: str
-    accepted: bool
-    text: str
-
-
-@dataclass(slots=True)
-class Changes:
-    """What has happened since the last commit. It is stored with the state, or not at all."""
-
-    events: list[Envelope] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    trades: list[Trade] = field(default_factory=list)
-    orders: dict[str, OpenOrder] = field(default_factory=dict)
-    answers: list[Answer] = field(default_factory=list)
-    opens_exposure: bool = False
-    testament: Testament | None = None
-    genome: Genome | None = None
-    manifest: BardoManifest | None = None
-    successor: tuple[GolemState, Windows] | None = None
-    charter: Charter | None = None  # after a reload
-    spawned: list[Run] = field(default_factory=list)  # replicants, for the nursery
-    stopped: list[int] = field(default_factory=list)  # the numbers of those that leave it
-    letters: list[tuple[int, Letter]] = field(default_factory=list)  # numbered, for the outbox
-    read_mail: bool = False
-    testimony: list[Testimony] = field(default_factory=list)  # on siblings' entries, for their reputations
 
 
 class Journal(Protocol):

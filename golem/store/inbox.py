@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from golem.core import bounds
+from golem.core.changes import Answer
 from golem.core.payloads import Command, CommandKind
-from golem.core.ports import Answer
 from golem.core.text import blank_controls
 from golem.store.tables import commands, lineages
 

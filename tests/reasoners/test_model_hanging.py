@@ -2,8 +2,8 @@
 
 import pytest
 
+from golem.core.changes import Changes
 from golem.core.payloads import Command, CommandKind, Stage
-from golem.core.ports import Changes
 from golem.store.model_calls import SqlCallBook
 from tests.core.rigs import Live, alerts, assert_every_dollar_is_accounted_for, coins
 from tests.counselled import CHEAP, asked, asleep, but, ports, sensible

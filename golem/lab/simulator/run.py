@@ -9,12 +9,13 @@ from sqlalchemy import delete, select
 
 from golem.assembly.planning import fingerprint
 from golem.assembly.runner import COMMIT_EVERY_S, Runner
+from golem.core.changes import Changes
 from golem.core.charter import Charter
 from golem.core.errors import LineageKilled, StaleVersion, VenueUnavailable
 from golem.core.events.trading import OrderPlaced
 from golem.core.life import Life
 from golem.core.payloads import Command, CommandKind, Step
-from golem.core.ports import Changes, Journal, Ports
+from golem.core.ports import Journal, Ports
 from golem.core.state import GolemState
 from golem.core.trading.ledger import digest
 from golem.core.trading.orders import Order, Side
