@@ -17,7 +17,7 @@ Chains: TypeAlias = Callable[[Manifest], ChainTerms]
 DEVNET: Final = "anvil"
 USUAL_MARKET: Final = "coinbase:ETH-USD"
 LINEAGE_LOSS: Final = 0.5
-_ONLY_ON_CHAIN: Final = ("custody", "owner", "keystore", "gas_eth")
+ONLY_ON_CHAIN: Final = ("custody", "owner", "keystore", "gas_eth")
 _OF_HISTORY: Final = ("pool", "rates", "gas", "pool_fee_bps", "aave_reserve_factor")
 _ONLY_ON_PAPER: Final = ("fee_bps", "slippage_bps", "lot_step", "fee_asset", *_OF_HISTORY)
 
@@ -32,7 +32,7 @@ def plan_chain(manifest: Manifest, chains: Chains | None) -> tuple[Manifest, Cha
             raise BadInput(
                 f"network is {manifest.network[:60]!r}, but the venue is paper. Add --venue chain to mean it."
             )
-        if stray := [name for name in _ONLY_ON_CHAIN if name in given]:
+        if stray := [name for name in ONLY_ON_CHAIN if name in given]:
             raise BadInput(f"{stray[0]} applies on a chain. Remove it, or add --venue chain and --network.")
         return manifest, None
     if chains is None:

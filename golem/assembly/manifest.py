@@ -14,6 +14,7 @@ from golem.core.calendar import parse_time
 from golem.core.charter import RESERVE_FACTOR
 from golem.core.errors import BadInput, suggestion
 from golem.core.offspring.allowance import PHAGES_A_DAY
+from golem.core.text import is_unicode
 
 Scalar = bool | int | float | str
 Dollars = Annotated[float, Field(gt=0, le=bounds.AMOUNT_USD)]
@@ -125,7 +126,7 @@ class Manifest(BaseModel):
     def _readable_prompt(cls, prompt: str | None) -> str | None:
         if prompt is not None and not 10 <= len(prompt.strip()) <= bounds.PROMPT_CHARS:
             raise ValueError(f"it must have 10 to {bounds.PROMPT_CHARS:,} characters")
-        if prompt is not None and re.search("[\ud800-\udfff]", prompt):
+        if prompt is not None and not is_unicode(prompt):
             raise ValueError("it is not UTF-8 text")
         return prompt
 

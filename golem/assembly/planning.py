@@ -1,30 +1,30 @@
 """From a manifest to a charter: fill in every default, and refuse what could not work."""
 
 import hashlib
-import json
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from golem.assembly.chain_plan import Chains, advises_unasked, on_chain, plan_chain
+from golem.assembly.fingerprints import fingerprint as fingerprint
 from golem.assembly.genome_plan import live_candle_s, plan_genome
 from golem.assembly.history_plan import require_paper_data, with_made_up_history
-from golem.assembly.manifest import FIELD_NAMES, Manifest, overlay, validate
+from golem.assembly.manifest import Manifest, overlay, validate
 from golem.assembly.market_plan import load_market
 from golem.assembly.offspring_plan import plan_offspring
+from golem.assembly.overrides import timeout_in, with_settings
 from golem.assembly.persona_file import read_persona
 from golem.assembly.strategy_plan import Candidate, find_strategy
 from golem.core.candles import Candle
 from golem.core.charter import Charter, MarketChoice, Mortality, Sharing
-from golem.core.errors import BadInput, suggestion
+from golem.core.errors import BadInput
 from golem.core.mind.genome import Genome
 from golem.core.money import PPM, dollars, exact, to_micros, to_usd
 from golem.core.mortality.costs import default_credit_micros, upkeep_micros
 from golem.core.mortality.credit import reserve_micros
-from golem.core.offspring.allowance import Allowance
-from golem.core.trading.cage.limits import LIMIT_NAMES, Limits, no_limits, parse_limit
+from golem.core.trading.cage.limits import Limits, no_limits, parse_limit
 from golem.core.trading.declarations import Exits, Value
 from golem.core.trading.orders import VenueTerms
 from golem.markets.chain_history import ChainHistory
@@ -68,8 +68,8 @@ def make_plan(
         raise BadInput(
             "A prompt has to be drafted first. Save the manifest that backtest --dry-run prints, and use it."
         )
-    candidate = candidate or find_strategy(validate(overlay(fields, _timeout_in(settings))))
-    manifest, chain = plan_chain(validate(_with_settings(fields, settings, candidate)), chains)
+    candidate = candidate or find_strategy(validate(overlay(fields, timeout_in(settings))))
+    manifest, chain = plan_chain(validate(with_settings(fields, settings, candidate)), chains)
     strategy = candidate.choose(manifest.template_params, manifest.strategy_timeout_seconds)
     if loaded and (history or not (loaded[0].history and loaded[0].history.sha256)):
         market, candles = loaded
@@ -132,76 +132,11 @@ def make_plan(
 
 
 def settled_manifest(fields: Mapping[str, Any], settings: Sequence[str]) -> Manifest:
-    return validate(_with_settings(fields, settings, find_strategy(validate(fields))))
+    return validate(with_settings(fields, settings, find_strategy(validate(fields))))
 
 
 def seeded_secret(seed: int) -> str:
     return hashlib.sha256(b"seed %d" % seed).hexdigest()
-
-
-def fingerprint(charter: Charter) -> str:
-    """Equal for charters that would live the same life, whatever they are called and whenever they start."""
-    bare = asdict(replace(charter, name="", market=replace(charter.market, label="", asset="", start_s=0)))
-    del bare["strategy"]["path"], bare["llm_asked"]
-    if not (charter.llm and charter.market.is_replay):  # lineages older than this field must keep their names
-        del bare["llm"]
-    if charter.clade == Sharing():
-        del bare["clade"]
-    if charter.persona is None:
-        del bare["persona"]
-    if charter.dreams == "core":
-        del bare["dreams"]
-    if charter.offspring == Allowance():
-        del bare["offspring"]
-    if all(bare["faculties"].values()):
-        del bare["faculties"]
-    _bare_of_yields(bare)
-    if charter.chain is None:
-        del bare["chain"]
-    for limit in ("max_position_usd", "max_impermanent_loss_pct"):
-        if bare["limits"][limit] is None:
-            del bare["limits"][limit]
-    if genome := bare.pop("genome"):
-        bare["genome"] = genome["checksum"]
-    return hashlib.sha256(json.dumps(bare, sort_keys=True).encode()).hexdigest()
-
-
-def _bare_of_yields(bare: dict[str, Any]) -> None:
-    if history := bare["market"].pop("history"):  # a file counts by what it holds, and not by its name
-        del history["reserve_factor"]  # the hash of the rows covers it
-        bare["history"] = history | {part: bool(history[part]) for part in ("pool", "rates", "gas")}
-    if not bare["strategy"]["uses"]:
-        del bare["strategy"]["uses"]
-
-
-def _timeout_in(settings: Sequence[str]) -> dict[str, str]:
-    """The one setting that is needed before the strategy can be asked which of them are its own."""
-    pairs = (setting.partition("=") for setting in settings)
-    return {name.strip(): value.strip() for name, _, value in pairs if name.strip() == "strategy_timeout_seconds"}
-
-
-def _with_settings(fields: Mapping[str, Any], settings: Sequence[str], candidate: Candidate) -> dict[str, Any]:
-    parameters, limits = dict(fields.get("template_params", {})), dict(fields.get("limits", {}))
-    others = {}
-    unsettable = ("prompt", "template_id", "strategy", "template_params", "limits")
-    settable = [name for name in FIELD_NAMES if name not in unsettable]
-    for setting in settings:
-        name, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise BadInput(f"--set takes KEY=VALUE, not {setting[:60]!r}.")
-        if name in candidate.kind.parameters:
-            parameters[name] = value
-        elif name.removeprefix("limits.") in LIMIT_NAMES:
-            limits[name.removeprefix("limits.")] = value
-        elif name in settable:
-            others[name] = value
-        else:
-            own = candidate.kind.parameters
-            raise BadInput(
-                f"--set {name[:60]}: no parameter, limit or manifest field has that name."
-                f"{suggestion(name, [*own, *LIMIT_NAMES, *settable])} {candidate.name} has: {', '.join(own) or 'none'}."
-            )
-    return overlay(fields, others) | {"template_params": parameters, "limits": limits}
 
 
 def _capital_usd(manifest: Manifest, candidate: Candidate, values: Mapping[str, Value]) -> float:

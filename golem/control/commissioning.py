@@ -10,9 +10,11 @@ from typing import Any, Final
 
 from sqlalchemy import Connection, insert
 
+from golem.assembly.chain_plan import ONLY_ON_CHAIN
+from golem.assembly.fingerprints import fingerprint
 from golem.assembly.manifest import Manifest, validate
 from golem.assembly.market_plan import PLANTED_CANDLE_S, is_live
-from golem.assembly.planning import Plan, fingerprint, make_plan
+from golem.assembly.planning import Plan, make_plan
 from golem.assembly.prompt.cautions import cautions
 from golem.assembly.prompt.proposal import Proposal
 from golem.assembly.prompt.saving import as_toml
@@ -47,7 +49,6 @@ FIELDS: Final = (
     *("allow_replication", "replication_budget_usd", "replication_credit_fraction"),
     *("phages_per_day", "phage_ticks", "phage_budget_usd", "schema_version"),
 )
-_OF_A_CHAIN: Final = ("custody", "owner", "keystore", "gas_eth")
 _READER: Final = "founding"
 _PLANNING: Final = threading.BoundedSemaphore(2)
 
@@ -117,7 +118,7 @@ def create(
 
 def _vetted(fields: Mapping[str, Any]) -> Manifest:
     for name, value in fields.items():
-        if name in _OF_A_CHAIN or (name in ("venue", "network") and value != "paper"):
+        if name in ONLY_ON_CHAIN or (name in ("venue", "network") and value != "paper"):
             raise BadInput(
                 f"{name} is not offered over HTTP, which founds only paper Golems: real money needs a confirmation "
                 "typed at the terminal. Use golem create --venue chain."

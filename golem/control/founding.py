@@ -8,8 +8,9 @@ from typing import Final, TypeAlias
 
 from sqlalchemy import Connection
 
+from golem.assembly.fingerprints import fingerprint
 from golem.assembly.live_plan import FOUNDING_TRIES, check_listed
-from golem.assembly.planning import Plan, fingerprint, seeded_secret
+from golem.assembly.planning import Plan, seeded_secret
 from golem.control.chain import setups
 from golem.control.reloading import reloaded_as
 from golem.core import bounds

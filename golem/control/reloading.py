@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from golem.assembly.fingerprints import fingerprint
 from golem.assembly.history_plan import require_paper_data
 from golem.assembly.manifest import validate
-from golem.assembly.planning import Plan, fingerprint
+from golem.assembly.planning import Plan
 from golem.assembly.strategy_plan import Candidate, find_strategy
 from golem.control import rehearsal
 from golem.control.commands import Receipt

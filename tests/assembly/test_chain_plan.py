@@ -2,7 +2,8 @@
 
 import pytest
 
-from golem.assembly.planning import fingerprint, make_plan
+from golem.assembly.fingerprints import fingerprint
+from golem.assembly.planning import make_plan
 from golem.core.chain.terms import ChainTerms, Custody
 from golem.core.errors import BadInput
 from golem.venues.chain.networks import NETWORKS

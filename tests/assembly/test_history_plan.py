@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 import golem
+from golem.assembly.fingerprints import fingerprint
 from golem.assembly.manifest import overlay, read_manifest
-from golem.assembly.planning import fingerprint, make_plan
+from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
 from golem.control import founding, inspection
 from golem.core.calendar import HOUR_S

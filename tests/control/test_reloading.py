@@ -7,7 +7,8 @@ from itertools import count
 import pytest
 from sqlalchemy import event, func, select
 
-from golem.assembly.planning import fingerprint, make_plan
+from golem.assembly.fingerprints import fingerprint
+from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
 from golem.control import commands, founding, inspection, reloading
 from golem.core.errors import BadInput

@@ -9,9 +9,10 @@ from math import ceil
 from pathlib import Path
 from typing import Any, Final
 
+from golem.assembly.fingerprints import fingerprint
 from golem.assembly.manifest import Manifest, validate
 from golem.assembly.market_plan import load_market
-from golem.assembly.planning import fingerprint, make_plan, settled_manifest
+from golem.assembly.planning import make_plan, settled_manifest
 from golem.assembly.strategy_plan import Candidate, find_strategy
 from golem.core import bounds
 from golem.core.calendar import DAY_S, MINUTE_S, timeframe_text

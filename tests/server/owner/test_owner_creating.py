@@ -7,8 +7,9 @@ from contextlib import closing
 
 import pytest
 
+from golem.assembly.fingerprints import fingerprint
 from golem.assembly.manifest import FIELD_NAMES
-from golem.assembly.planning import fingerprint, make_plan
+from golem.assembly.planning import make_plan
 from golem.control import commissioning, inspection
 from golem.control.giving import WrongState
 from golem.control.home import open_database
