@@ -97,7 +97,7 @@ def found_or_find(database: Database, plan: Plan, pace: float, fresh: bool, outf
             name = plan.charter.name if number == 1 else f"{plan.charter.name}-{number}"
             if (taken := lineages.find(connection, name)) is None:
                 break
-            if taken.fingerprint == fingerprint(plan.charter):
+            if plan.describes(taken.fingerprint):
                 newest = taken
     if (newest is None or newest.ended) and (reloaded := reloaded_as(database, plan)):
         newest = newest if newest and reloaded.ended else reloaded

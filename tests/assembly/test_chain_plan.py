@@ -4,9 +4,12 @@ import pytest
 
 from golem.assembly.fingerprints import fingerprint
 from golem.assembly.planning import make_plan
+from golem.control import founding
+from golem.control.home import open_database
 from golem.core.chain.terms import ChainTerms, Custody
 from golem.core.errors import BadInput
 from golem.venues.chain.networks import NETWORKS
+from tests.stored import settings_for
 
 OWNER = "0x00000000000000000000000000000000000000A1"
 REAL = {"name": "alice", "venue": "chain", "network": "base"}
@@ -40,6 +43,13 @@ def test_flags_that_leave_learning_out_describe_a_real_lineage_that_acts_but_no_
     acting, off = (fingerprint(plan(REAL | {"learning": each}).charter) for each in ("act", "off"))
     assert [plan(REAL).describes(acting), plan(REAL).describes(off)] == [True, False]
     assert not plan(REAL | {"learning": "advise"}).describes(acting)
+
+
+def test_the_same_flags_resume_a_real_lineage_that_was_founded_to_act(tmp_path):
+    database = open_database(settings_for(tmp_path))
+    founding.record(database, plan(REAL | {"learning": "act"}), pace=0)
+    found = founding.found_or_find(database, plan(REAL), pace=0, fresh=False)
+    assert (found.is_new, found.lineage.charter.learning) == (False, "act")
 
 
 def test_another_custody_is_another_lineage_and_more_gas_is_not():
