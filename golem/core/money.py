@@ -2,6 +2,7 @@
 
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from math import floor
 from typing import Final
 
 from golem.core import bounds
@@ -16,8 +17,7 @@ _UNITS_BY_PRICE_PER_MICRO: Final = UNITS * UNITS // MICROS
 
 def exact(number: float) -> int:
     """The decimal that a float prints as, in 10^-18ths: 0.1 is one tenth, and not its binary neighbour."""
-    nanos = round(number * 1e9)
-    if -(10**15) < nanos < 10**15 and nanos / 1e9 == number:
+    if -1e6 < number < 1e6 and (nanos := floor(number * 1e9 + 0.5)) / 1e9 == number:
         return nanos * 10**9
     return round(Fraction(repr(float(number))) * UNITS)
 
@@ -61,7 +61,9 @@ def dollars(amount_usd: float) -> str:
 
 def figure(number: float) -> str:
     """A price or a quantity, to the precision that a person reads."""
-    return f"{number:,.2f}" if abs(number) >= 100 else f"{Decimal(f'{number:.6g}'):f}"
+    if abs(number) >= 100:
+        return f"{number:,.2f}"
+    return f"{number:.6g}" if abs(number) >= 1e-4 else f"{Decimal(f'{number:.6g}'):f}"  # never with an exponent
 
 
 def parse_amount(text: str) -> int:

@@ -7,6 +7,7 @@ from golem.core import bounds
 from golem.core.death.record import IN_WORDS
 from golem.core.death.settlement import backoff_s, round_rest_s
 from golem.core.heartbeat.guard import BUSY_PULSE_S, pulse_s
+from golem.core.heartbeat.tick import tick
 from golem.core.inbox import read_inbox
 from golem.core.life import Life
 from golem.core.lifecycle import Active, Dreaming, Paused, Provisioning, Terminal, state_of
@@ -56,7 +57,10 @@ _RUNNERS: Final[dict[Step, Callable[[Life], object]]] = {
 
 def run_step(life: Life, step: Step) -> None:
     """Run what `next_step` named. The driver commits afterwards: after each step, or after a batch of ticks."""
-    _RUNNERS[step](life)
+    if step is _TICK and life.state.stage is _ACTIVE:  # all that Active(life).tick() checks, without making one
+        tick(life)
+    else:
+        _RUNNERS[step](life)
 
 
 def rest_s(life: Life) -> float:

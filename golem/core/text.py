@@ -8,6 +8,8 @@ _HALF_A_PAIR: Final = re.compile("[\ud800-\udfff]")
 
 def blank_controls(text: str, but: str = "") -> str:
     """With a space for each character that cannot be printed, such as one that a terminal would obey."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() or char in but else " " for char in text)
 
 

@@ -1,5 +1,6 @@
 """Long rolling series, and the Grimoire. They live beside the state, so that a tick saves only what it added."""
 
+from array import array
 from bisect import bisect_left, bisect_right, insort
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -43,7 +44,7 @@ class RankedWindow(Window):
 
     def __init__(self, capacity: int) -> None:
         super().__init__(capacity)
-        self._sorted: list[float] = []
+        self._sorted = array("d")  # in one piece, a month of it is searched without waiting on memory
 
     def add(self, point: float) -> None:
         if len(self.points) == self.capacity:
@@ -54,7 +55,7 @@ class RankedWindow(Window):
 
     def restore(self, points: Iterable[float], count: int) -> None:
         super().restore(points, count)
-        self._sorted = sorted(self.points)
+        self._sorted = array("d", sorted(self.points))
 
     def median(self) -> float | None:
         ranked, size = self._sorted, len(self._sorted)
@@ -63,7 +64,9 @@ class RankedWindow(Window):
     def rank(self, point: float) -> float:
         """The share of points below this one, with ties counted as half."""
         ranked = self._sorted
-        return (bisect_left(ranked, point) + bisect_right(ranked, point)) / (2 * len(ranked))
+        below = bisect_left(ranked, point)
+        alone = below + 1 < len(ranked) and ranked[below] == point < ranked[below + 1]
+        return (below + (below + 1 if alone else bisect_right(ranked, point, below))) / (2 * len(ranked))
 
 
 @dataclass(slots=True)

@@ -42,7 +42,9 @@ class ReplayMarket:
         """A stop deals where it was touched, and anything else at the next open."""
         if order.touch:
             return Deal(order.touch.time_s, order.touch.price)
-        place = bisect_left(self._candles, order.placed_s, key=_TIME)
+        place = self._last + 1
+        if not (place < len(self._candles) and self._candles[place].time_s == order.placed_s):
+            place = bisect_left(self._candles, order.placed_s, key=_TIME)
         if place < len(self._candles):
             return Deal(self._candles[place].time_s, self._candles[place].open)
         return Deal(self._candles[-1].time_s, self._candles[-1].close, closing=True)

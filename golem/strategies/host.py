@@ -57,7 +57,34 @@ class Host:
         self._watch = watch
 
     def decide(self, candle: Candle, price: float, book: Book, conditions: Conditions | None) -> Sequence[Intent]:
-        return self._guarded(candle.time_s, self._decide, candle, price, book, conditions)
+        """Guarded as `_guarded` does it. That is written out here, since every candle of every trial comes by."""
+        watch, time_s = self._watch, candle.time_s
+        call = self._fork_label if self._is_fork else time_s
+        if call in watch.hung:
+            raise StrategyFault(watch.hung[call])
+        watch.call = call
+        watch.calls += 1
+        try:
+            running = self._running or self._load()
+            self._changed = True
+            closed_s = time_s + self._candle_s
+            # Candles from before the founding only warm it up: its state must not remember trades that never were.
+            if not running.feed(candle) or closed_s < self._founded_s:
+                return ()
+            wished = running.strategy.on_candle(
+                View(running.own.candles, running.longer_candles, closed_s, price, book, conditions, running.frames)
+            )
+            if self._choice.sources:
+                self._inspect(running)
+            return () if wished is None else self._take(running, wished)
+        except HistoryLoading:
+            raise
+        except BaseException as failure:
+            raise StrategyFault(explain(failure)) from failure
+        finally:
+            watch.call = None
+            if watch.abandoned:
+                raise Abandoned
 
     def retune(self, values: Mapping[str, Value], through_s: int | None) -> None:
         self._guarded("retune", self._retune, values, through_s)
@@ -163,23 +190,13 @@ class Host:
         self._running = running
         return running
 
-    def _decide(self, candle: Candle, price: float, book: Book, conditions: Conditions | None) -> Sequence[Intent]:
-        running = self._running or self._load()
-        self._changed = True
-        closed_s = candle.time_s + self._candle_s
-        # Candles from before the founding only warm it up: its state must not remember trades that never were.
-        if not running.feed(candle) or closed_s < self._founded_s:
-            return ()
-        wished = running.strategy.on_candle(
-            View(running.own.candles, running.longer_candles, closed_s, price, book, conditions, running.frames)
-        )
-        if self._choice.sources:
-            # State that cannot be saved must fault on the same candle in every driver, however often each commits.
-            running.check_state()
-            if running.exits_move:
-                self._moved_exits = exits_of(running.strategy)
-        if wished is None:
-            return ()
+    def _inspect(self, running: Running) -> None:
+        # State that cannot be saved must fault on the same candle in every driver, however often each commits.
+        running.check_state()
+        if running.exits_move:
+            self._moved_exits = exits_of(running.strategy)
+
+    def _take(self, running: Running, wished: object) -> Sequence[Intent]:
         intents = _checked(wished)
         if intents:
             if not self._is_fork:

@@ -2,12 +2,12 @@
 
 import json
 from collections import deque
-from collections.abc import Callable
-from dataclasses import MISSING, fields, is_dataclass
+from collections.abc import Callable, Collection
+from dataclasses import MISSING, dataclass, fields, is_dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from enum import Enum
-from functools import reduce
+from functools import lru_cache, reduce
 from importlib import import_module
 from typing import Any, Final
 from zoneinfo import ZoneInfo
@@ -15,7 +15,18 @@ from zoneinfo import ZoneInfo
 from golem.core import bounds
 from golem.core.candles import Candle
 
-_SIMPLE: Final = (type(None), bool, int, float, str)
+_SIMPLE: Final = frozenset((type(None), bool, int, float, str))
+_SHAPES_KEPT: Final = 256
+_TO_JSON: Final = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode  # the depth is bounded
+
+
+@dataclass(frozen=True, slots=True)
+class _Shape:
+    """What a type says of how its values are saved."""
+
+    is_changeable: bool
+    is_named_tuple: bool
+    fields: tuple[str, ...] | None  # of a dataclass
 
 
 def dump(values: dict[str, object], package: str) -> str:
@@ -27,7 +38,7 @@ def dump(values: dict[str, object], package: str) -> str:
             encoded[name] = _encode(value, package, 0, met)
         except TypeError as unsupported:
             raise TypeError(f"{name} cannot be saved: {unsupported}") from None
-    text = json.dumps(encoded, separators=(",", ":"))
+    text = _TO_JSON(encoded)
     if len(text) > bounds.STRATEGY_STATE_BYTES:
         raise TypeError(
             f"the state is over {bounds.STRATEGY_STATE_BYTES >> 10} KiB. Bound what grows, as with deque(maxlen=...)"
@@ -45,26 +56,47 @@ def _encode(value: Any, package: str, depth: int, met: set[int]) -> object:
     if depth >= bounds.STRATEGY_STATE_DEPTH:
         raise TypeError(f"it is nested more than {bounds.STRATEGY_STATE_DEPTH} deep")
 
-    def each(items: Any) -> list[object]:
-        return [item if type(item) in _SIMPLE else _encode(item, package, depth + 1, met) for item in items]
-
-    kind = type(value)
-    _refuse_if_shared(value, met)
+    kind: type = type(value)
+    shape, depth = _shape_of(kind), depth + 1
+    if shape.is_changeable:
+        # One changeable object held in two places would come back as two, and the strategy would trade differently.
+        if id(value) in met:
+            raise TypeError(f"the same {kind.__name__} is held twice, and a restart would part them. Store a copy")
+        met.add(id(value))
     if kind is list:
-        return each(value)
-    if kind in (tuple, set, frozenset, Candle):
-        return {kind.__name__: each(value)}
+        return _each(value, package, depth, met)
     if kind is deque:
-        return {"deque": [each(value), value.maxlen]}
+        return {"deque": [_each(value, package, depth, met), value.maxlen]}
     if kind is dict:
-        return {"dict": [each(value), each(value.values())]}
-    if isinstance(value, tuple) and hasattr(kind, "_fields") and (name := _name_of(kind, package)):
-        return {"namedtuple": [*name, each(value)]}
-    if is_dataclass(kind) and (name := _name_of(kind, package)):
+        return {"dict": [_each(value, package, depth, met), _each(value.values(), package, depth, met)]}
+    if kind in (tuple, set, frozenset, Candle):
+        return {kind.__name__: _each(value, package, depth, met)}
+    if shape.is_named_tuple and (name := _name_of(kind, package)):
+        return {"namedtuple": [*name, _each(value, package, depth, met)]}
+    if shape.fields is not None and (name := _name_of(kind, package)):
+        parts = {}
         # A subclass that is not itself marked @dataclass holds attributes that are not fields.
-        names = list(dict.fromkeys([*(part.name for part in fields(value)), *getattr(value, "__dict__", ())]))
-        return {"dataclass": [*name, dict(zip(names, each(getattr(value, part) for part in names), strict=True))]}
+        for part in dict.fromkeys((*shape.fields, *vars(value))) if hasattr(value, "__dict__") else shape.fields:
+            held = getattr(value, part)
+            parts[part] = held if type(held) in _SIMPLE else _encode(held, package, depth, met)
+        return {"dataclass": [*name, parts]}
     return _encode_single(value, package)
+
+
+def _each(items: Collection[object], package: str, depth: int, met: set[int]) -> list[object]:
+    if _SIMPLE.issuperset(map(type, items)):
+        return list(items)
+    return [_encode(item, package, depth, met) for item in items]
+
+
+@lru_cache(_SHAPES_KEPT)
+def _shape_of(kind: type) -> _Shape:
+    settings = getattr(kind, "__dataclass_params__", None)
+    return _Shape(
+        is_changeable=issubclass(kind, list | dict | set | deque) or bool(settings and not settings.frozen),
+        is_named_tuple=issubclass(kind, tuple) and hasattr(kind, "_fields"),
+        fields=tuple(part.name for part in fields(kind)) if is_dataclass(kind) else None,
+    )
 
 
 def _encode_single(value: Any, package: str) -> object:
@@ -82,17 +114,6 @@ def _encode_single(value: Any, package: str) -> object:
 
 def _name_of(kind: type, package: str) -> tuple[str, str] | None:
     return None if "<locals>" in kind.__qualname__ else (kind.__module__.removeprefix(package), kind.__qualname__)
-
-
-def _refuse_if_shared(value: Any, met: set[int]) -> None:
-    """One changeable object held in two places would come back as two, and the strategy would trade differently."""
-    settings = getattr(value, "__dataclass_params__", None)
-    if isinstance(value, list | dict | set | deque) or (settings and not settings.frozen):
-        if id(value) in met:
-            raise TypeError(
-                f"the same {type(value).__name__} is held twice, and a restart would part them. Store a copy"
-            )
-        met.add(id(value))
 
 
 def _datetime(text: str, fold: int, zone: str | None) -> datetime:

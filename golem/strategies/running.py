@@ -1,13 +1,12 @@
 """One strategy instance, with the candles and indicators that are fed to it."""
 
-import inspect
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 
 from golem.core import bounds
 from golem.core.calendar import parse_timeframe, timeframe_text
 from golem.core.candles import Candle, Resampler
-from golem.core.indicators import Indicator
+from golem.core.indicators import SMA, Indicator
 from golem.core.trading.declarations import Value
 from golem.strategies import memory
 from golem.strategies.base import IndicatorSlot, StateSlot, Strategy
@@ -55,6 +54,19 @@ class Track:
         for each in self.indicators:
             each.update(candle)
 
+    def add_all(self, candles: Sequence[Candle]) -> None:
+        self.candles.extend(candles)
+        self.seen += len(candles)
+        # An SMA's sum is exact, so nothing is left in it of what came before its last window and the one before.
+        others = [each for each in self.indicators if type(each) is not SMA]
+        for each in self.indicators:
+            if type(each) is SMA:
+                for candle in candles[-each.period - 1 :]:
+                    each.update(candle)
+        for candle in candles if others else ():
+            for each in others:
+                each.update(candle)
+
 
 def _longer_warmups(strategy: Strategy, timeframes: Iterable[str]) -> dict[str, int]:
     if not isinstance(strategy, FrameStrategy):
@@ -73,7 +85,7 @@ class Running:
         self._package = package_of(kind)
         self._state_names = [name for name, slot in kind.slots.items() if isinstance(slot, StateSlot)]
         self._check_every = 1
-        declared = inspect.getattr_static(kind, "exits")
+        declared = next(vars(base)["exits"] for base in kind.__mro__ if "exits" in vars(base))
         self.exits_move = isinstance(declared, property) and declared is not vars(Strategy)["exits"]
         remembered = memory.load(saved, self._package) if saved else {}
         seen = remembered.pop(_SEEN, {})
@@ -133,8 +145,10 @@ class Running:
         """After a change of parameters: keep what was remembered, and build the indicators anew."""
         for name in self._state_names:
             setattr(self.strategy, name, getattr(earlier.strategy, name))
-        for candle in past:
-            self.feed(candle)
+        candles = list(past)
+        self.own.add_all(candles)
+        for track in self.longer.values():
+            track.add_all([closed for candle in candles for closed in track.resampler.add(candle)])
 
     def check_state(self) -> None:
         """Every candle while the state is small, and less often as it grows, so that the cost a candle stays flat."""

@@ -7,12 +7,12 @@ from golem.core.calendar import HOUR_S, duration_text
 from golem.core.chain import following
 from golem.core.conditions import Observation
 from golem.core.death.record import Cause
+from golem.core.heartbeat.freshness import data_age_s as data_age_s
 from golem.core.heartbeat.probes.probe import Readings
 from golem.core.life import Life
 from golem.core.mind import perception
 from golem.core.mortality import clocks
 from golem.core.mortality.vitality import CONDUCT
-from golem.core.state import Estate
 from golem.core.trading import execution, exits, signals, staking
 from golem.core.trading.book import Exit
 from golem.core.trading.cage.breakers import check_closing_day, check_losses
@@ -28,7 +28,7 @@ def pulse_s(life: Life) -> int:
     untried = book.opening or (book.releases and not all(wish.refusals for wish in book.releases.values()))
     if (book.orders or book.transfers or untried) and not book.venue_down:
         return BUSY_PULSE_S
-    if book.exit and book.orders and life.ports.chain:  # one bad answer from a node must not slow a stop down
+    if book.exit and book.orders and life.ports.manner.stumbles:  # one bad answer must not slow a stop down
         return BUSY_PULSE_S
     alarmed = any(firing.probe == "position_health" for firing in life.state.heartbeat.firings)
     blind = life.state.estate.feed_trouble is not None and bool(book.open_positions)
@@ -42,7 +42,7 @@ def watch(life: Life) -> Observation | None:
     It may commit on the way. Run again from any of those commits, it does what is left and no more.
     """
     estate = life.state.estate
-    book, performance = estate.book, estate.performance
+    book, performance, plain = estate.book, estate.performance, life.charter.plain
     if book.opening or book.releases:  # before a replay moves on, so that all legs deal at one price
         staking.see_through(life)
     seen = life.ports.market.observe(estate.last_candle_s)
@@ -62,12 +62,12 @@ def watch(life: Life) -> Observation | None:
     if estate.price:
         performance.mark(book, estate.price)
     if now_s // HOUR_S > performance.hour:
-        if not life.charter.plain:
+        if not plain:
             check_closing_day(life)
         performance.close_hours(now_s, book, life.windows)
-    if not life.charter.plain:
+    if not plain:
         check_losses(life)
-    if not (life.charter.plain and life.charter.market.is_replay):
+    if not plain or not life.charter.market.is_replay:
         _check_feed(life, seen)
     return seen
 
@@ -110,11 +110,6 @@ def guard_pulse(life: Life) -> None:
                 senses.judge(outcomes)
     if not life.charter.plain:
         clocks.age(life)
-
-
-def data_age_s(estate: Estate, candle_s: int) -> int | None:
-    """How long ago the newest candle closed."""
-    return None if estate.last_candle_s is None else estate.now_s - estate.last_candle_s - candle_s
 
 
 def _protect(life: Life, seen: Observation) -> None:

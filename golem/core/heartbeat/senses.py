@@ -16,9 +16,9 @@ LOOKBACK: Final = 20
 
 
 def mean_and_deviation(points: Collection[float]) -> tuple[float, float]:
-    count = len(points)
-    mean = fsum(points) / count
-    return mean, dist(points, (mean,) * count) / sqrt(count)
+    count, held = len(points), tuple(points)
+    mean = fsum(held) / count
+    return mean, dist(held, (mean,) * count) / sqrt(count)
 
 
 @dataclass(slots=True)
@@ -48,8 +48,11 @@ class Senses:
     def judge(self, outcomes: dict[str, bool]) -> dict[str, bool]:
         """Which standing forecasts came true. The next forecast is that each outcome repeats."""
         forecasts = self.forecasts
-        verdicts = {domain: forecasts[domain] == fact for domain, fact in outcomes.items() if domain in forecasts}
-        forecasts.update(outcomes)
+        verdicts = {}
+        for domain, fact in outcomes.items():
+            if domain in forecasts:
+                verdicts[domain] = forecasts[domain] == fact
+            forecasts[domain] = fact
         return verdicts
 
     def _read_price(self, close: float, windows: Windows, readings: Readings, outcomes: dict[str, bool]) -> None:

@@ -38,26 +38,26 @@ def tick(life: Life) -> None:
     heart.tick += 1
     orders_placed, learns = state.orders_placed, mindful and life.learns
 
-    heart.beat = advance(heart.beat, OBSERVE)
+    heart.beat = advance(heart.beat, OBSERVE)  # refused unless the last tick ended; the rest follow in a line
     estate.performance.candles += len(seen.candles)
     readings = _observe(life, seen, learns) if mindful else None
 
-    heart.beat = advance(heart.beat, ANALYZE)
+    heart.beat = ANALYZE
     if readings:
         _analyze(life, seen, readings, learns)
 
-    heart.beat = advance(heart.beat, DECIDE)
+    heart.beat = DECIDE
     if estate.strategy.adjusted:
         parameters.release(life)
     intents = signals.consult(life, seen.candles, seen.conditions)
     if mindful:
         _think(life, intents, learns)
 
-    heart.beat = advance(heart.beat, EXECUTE)
+    heart.beat = EXECUTE
     if intents:
         signals.act_on(life, intents)
 
-    heart.beat = advance(heart.beat, REFLECT)
+    heart.beat = REFLECT
     heart.last_tick_s = estate.now_s
     if mindful:
         _reflect(life)
@@ -74,7 +74,7 @@ def tick(life: Life) -> None:
     if learns and (trigger := urgency.trigger(life)):
         cycle.begin(life, trigger)
     else:
-        heart.beat = advance(heart.beat, IDLE)
+        heart.beat = IDLE
     if state.orders_placed != orders_placed:
         execution.dispatch(life)
 

@@ -29,12 +29,16 @@ def curate(life: Life) -> None:
     _fold(life)
     standing = {entry.id: entry.evidence.log_e for entry in (*grimoire.ended.newest(20), *grimoire.entries)}
     for dream in grimoire.dreams:
+        if not dream.hypotheses:
+            continue
         if moved := {each: standing[each] for each, was in dream.hypotheses.items() if standing.get(each, was) != was}:
             dream.hypotheses |= moved
             grimoire.dreams.put(dream)
 
 
 def _age(life: Life, entry: Entry) -> None:
+    if entry.rule and not (entry.is_guard or entry.status is Status.PROMOTED):
+        return
     confidence = entry.confidence_at(life.state.estate.now_s if life.charter.faculties.demurrage else 0)
     if entry.status is Status.PROMOTED and confidence < LEAST_TO_ACT:
         demote(life, entry, VALIDATED, "nothing had confirmed it for too long")

@@ -160,9 +160,12 @@ class Daimon:
 
     def _sum(self, now_s: int, caught: Pad) -> Pad:
         strength, stirred = (self.emotion.intensity_at(now_s), self.emotion.pad) if self.emotion else (0.0, NEUTRAL)
-        parts = zip(self.mood, stirred, caught, strict=True)
-        p, a, d = (_within(now + strength * felt + others) for now, felt, others in parts)
-        return p, a, d
+        p, a, d = self.mood
+        return (
+            _within(p + strength * stirred[0] + caught[0]),
+            _within(a + strength * stirred[1] + caught[1]),
+            _within(d + strength * stirred[2] + caught[2]),
+        )
 
     def publish(self, tick: int, now_s: int) -> Feeling | None:
         """The new state, if it has moved far enough. An emotion's end counts too, or its caution might never end."""
@@ -170,7 +173,7 @@ class Daimon:
         if emotion and (strength := emotion.intensity_at(now_s)) < FAINTEST:
             emotion = self.emotion = None
         if emotion or self.caught:
-            pad = self._sum(now_s, (*self.caught_at(now_s), 0.0))
+            pad = self._sum(now_s, (*self.caught_at(now_s), 0.0) if self.caught else NEUTRAL)
         last = self.published
         if dist(pad, last.pad) <= PUBLISHING_DISTANCE and (emotion or not last.trigger):
             return None
@@ -204,4 +207,4 @@ def _grade(strength: float) -> str:
 
 
 def _within(part: float) -> float:
-    return max(-1.0, min(1.0, part))
+    return part if -1.0 < part < 1.0 else max(-1.0, min(1.0, part))

@@ -21,34 +21,36 @@ def judge(life: Life, outcomes: Mapping[str, bool], verdicts: dict[str, bool]) -
 
 def _try_forecasts(life: Life, outcomes: Mapping[str, bool], verdicts: dict[str, bool]) -> None:
     tape, acting = life.windows.tape, life.state.mind.acting
-    row = tape.rows - 1
+    row, points = tape.rows - 1, tape.points
     calls: list[tuple[Entry, str, bool]] = []
     for entry, domain, says, lag, ranges in life.windows.grimoire.forecasts:
         if domain in verdicts and row > lag and row >= entry.free_from:
             start = FEATURES - (2 + lag) * WIDTH
             for place, above, below in ranges:
-                if not above < tape.points[start + place] < below:
+                if not above < points[start + place] < below:
                     break
             else:
                 calls.append((entry, domain, says == outcomes[domain]))
     if not calls:
         return
     defaults, is_borrowed = dict(verdicts), life.windows.grimoire.is_borrowed
-    heeded = sorted(
-        (call for call in calls if call[0].id in acting and not is_borrowed(call[0])),
-        key=lambda call: call[0].evidence.log_e,
-    )
+    heeded = [call for call in calls if call[0].id in acting and not is_borrowed(call[0])]
+    if len(heeded) > 1:
+        heeded.sort(key=lambda call: call[0].evidence.log_e)
     for _, domain, right in heeded:
         verdicts[domain] = right
     for entry, domain, right in calls:
-        others = [hit for other, said_of, hit in heeded if said_of == domain and other is not entry]
-        if right != (others[-1] if others else defaults[domain]):
+        without_it = defaults[domain]
+        for other, said_of, hit in heeded:
+            if said_of == domain and other is not entry:
+                without_it = hit
+        if right != without_it:
             settle_trial(life, entry, 1.0 if right else -1.0, 1.0, acted=False)
 
 
 def weakened_edges(life: Life) -> int:
-    return sum(
-        entry.type is EntryType.CAUSAL_LINK and entry.evidence.log_e <= entry.evidence.peak - REFUTING_FALL
-        for entry, _, _, _, _ in life.windows.grimoire.forecasts
-        if entry.status is Status.PROMOTED
-    )
+    weakened = 0
+    for entry, _, _, _, _ in life.windows.grimoire.forecasts:
+        if entry.evidence.log_e <= entry.evidence.peak - REFUTING_FALL:
+            weakened += entry.status is Status.PROMOTED and entry.type is EntryType.CAUSAL_LINK
+    return weakened

@@ -1,6 +1,7 @@
 """The Grimoire: a Golem's working memory. It lives beside the state, and a commit saves only what changed."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from golem.core import bounds
@@ -40,7 +41,7 @@ class Shelf(Generic[_R]):
 
     def newest(self, count: int) -> list[_R]:
         """Newest first."""
-        return [item for _, item in zip(range(count), reversed(self.items.values()), strict=False)]
+        return list(islice(reversed(self.items.values()), max(0, count)))
 
     def put(self, item: _R) -> None:
         items, unsaved = self.items, self.unsaved
@@ -78,6 +79,7 @@ class Grimoire:
         "revisions",
         "roles",
         "samples",
+        "shelves",
         "stretches",
     )
 
@@ -95,25 +97,15 @@ class Grimoire:
         self.dormant = Shelf("dormant", Entry)
         self.birthright = Shelf("birthright", Birthright)
         self.keepsakes = Shelf("keepsakes", Keepsake)
-        self._forecasts: list[Forecast] | None = None
-
-    @property
-    def shelves(self) -> tuple[Shelf[Any], ...]:
+        lasting = self.entries, self.borrowed, self.ended, self.revisions, self.dormant, self.birthright, self.keepsakes
         learning = self.episodes, self.openings, self.samples, self.stretches, self.dreams, self.roles
-        return (
-            self.entries,
-            self.borrowed,
-            self.ended,
-            self.revisions,
-            self.dormant,
-            self.birthright,
-            self.keepsakes,
-            *learning,
-        )
+        self.shelves: tuple[Shelf[Any], ...] = (*lasting, *learning)
+        self._forecasts: list[Forecast] | None = None
 
     def mark_saved(self) -> None:
         for shelf in self.shelves:
-            shelf.unsaved.clear()
+            if shelf.unsaved:
+                shelf.unsaved.clear()
 
     def find(self, entry_id: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.id == entry_id), None)

@@ -31,15 +31,21 @@ class Status(StrEnum):
 
     @property
     def is_candidate(self) -> bool:
-        return self in (Status.STAGED, Status.VALIDATED)
+        return self in _CANDIDATES
 
     @property
     def is_on_ladder(self) -> bool:
-        return self.is_candidate or self is Status.PROMOTED
+        return self in _ON_LADDER
 
     @property
     def has_ended(self) -> bool:
-        return self in (Status.REFUTED, Status.EXPIRED, Status.ARCHIVED, Status.DELETED)
+        return self in _ENDED
+
+
+# Made once: looking a member up on its enum is slow.
+_CANDIDATES: Final = frozenset((Status.STAGED, Status.VALIDATED))
+_ON_LADDER: Final = _CANDIDATES | {Status.PROMOTED}
+_ENDED: Final = frozenset((Status.REFUTED, Status.EXPIRED, Status.ARCHIVED, Status.DELETED))
 
 
 @dataclass(slots=True)

@@ -6,8 +6,9 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from golem.core.mind.features import feature_of
-from golem.core.mind.replay import CLAUSE_PENALTY, Column, Mask, Past, Table
+from golem.core.mind.replay import CLAUSE_PENALTY, Column, Past, Table
 from golem.core.mind.rules import Clause, Effect, Kind, Rule, rule_of
+from golem.core.mind.tallies import Sums, Tally
 
 LEAST_TRIALS: Final = 30
 LEAST_T: Final = 2.0
@@ -30,18 +31,18 @@ def qualifies(past: Past, rule: Rule) -> bool:
 def mine(past: Past, effects: Sequence[Effect], true_of: Sequence[Sequence[float]] = ()) -> list[Find]:
     """Best first. With `true_of`, only clauses that hold for half of those feature rows are used."""
     finds: list[Find] = []
-    prepared: dict[int, tuple[list[Clause], Mask]] = {}
+    prepared: dict[int, tuple[list[Clause], Tally]] = {}
     for effect in effects:
         table = past.table(effect)
         if table.size < LEAST_TRIALS or np.count_nonzero(gains := past.gains(effect)) < LEAST_TRIALS:
             continue
         if id(table) not in prepared:
             usable = [each for each in clauses_of(table) if not true_of or _is_common(each, true_of)]
-            prepared[id(table)] = usable, np.array([table.holds(clause) for clause in usable])
-        clauses, masks = prepared[id(table)]
+            prepared[id(table)] = usable, Tally([table.holds(clause) for clause in usable])
+        clauses, tally = prepared[id(table)]
         if clauses:
-            tried = np.flatnonzero(gains)
-            finds += _search(clauses, masks.take(tried, axis=1).astype(float), gains[tried], effect)
+            sums = tally.of_calls(gains) if effect.kind is Kind.FORECAST else tally.of_gains(gains)
+            finds += _search(clauses, sums, effect)
     return sorted(finds, key=lambda find: (-find.merit, find.rule.canonical))
 
 
@@ -66,20 +67,19 @@ def _is_common(clause: Clause, rows: Sequence[Sequence[float]]) -> bool:
     return 2 * sum(map(clause.holds, rows)) >= len(rows)
 
 
-def _search(clauses: list[Clause], masks: Column, gains: Column, effect: Effect) -> list[Find]:
-    def scores(stems: Column) -> Column:
-        # einsum, since a matrix product would start threads for no gain at this size.
-        total, squares, n = (np.einsum("ik,jk->ij", stems * each, masks) for each in (gains, gains * gains, 1))
+def _search(clauses: list[Clause], sums: Sums, effect: Effect) -> list[Find]:
+    def scores(stems: Sequence[int] | None) -> Column:
+        total, squares, n = sums(stems)
         found: Column = np.where(n >= LEAST_TRIALS, total / np.sqrt(np.maximum(squares, 1)), -np.inf)
         return found
 
     least = _least_t(effect)
-    singles = scores(np.ones((1, len(gains))))[0]
+    singles = scores(None)[0]
     ranked = np.argsort(-singles, kind="stable")[:_STEMS]
     finds = [Find(float(singles[each]), Rule((clauses[each],), effect)) for each in ranked if singles[each] >= least]
     if not len(stems := ranked[singles[ranked] >= least / 2]):
         return finds
-    pairs = scores(masks[stems])
+    pairs = scores(stems.tolist())
     worthy = pairs >= np.maximum(least, np.maximum(singles[stems, None], singles[None, :])) + CLAUSE_PENALTY
     best = sorted(zip(-pairs[worthy], *np.nonzero(worthy), strict=True))[: 2 * _FINDS]
     paired = {

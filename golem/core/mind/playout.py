@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple, TypeAlias
 
+from golem.core.candles import Candle
 from golem.core.mind.records import Opening
 from golem.core.mind.rules import Rule, combined, multiplier_of
 from golem.core.mind.shadow import Shadow, Terms, copy_of
@@ -59,9 +60,7 @@ class Playout:
             last = row if out_of_time() else last
             candle, moved = tape.candle(row), row in (opening.row + 1, last)
             for branch in branches:
-                before = branch.shadow.units
-                branch.shadow.live_through(candle)
-                moved = moved or branch.shadow.units != before
+                moved |= branch.shadow.live_through(candle)
             if floors and len(branches) > 1:
                 values = [branch.shadow.value(candle.close) for branch in branches]
                 if min(values) - max(values) <= nearest:
@@ -77,7 +76,7 @@ class Playout:
                 branches = _still_needed(branches, {way for pair in undecided for way in pair})
             for branch in list(branches):
                 if branch.shadow.book.positions or len(branch.ways) > 1 or not branch.ways[0].abstains:
-                    branches += self._decide(branch, row)
+                    branches += self._decide(branch, row, candle)
         return endings
 
     def _start(self, fork: Fork, ways: list[Way]) -> list[_Branch]:
@@ -93,9 +92,9 @@ class Playout:
             branches.append(_Branch(alike, shadow, fork.twin(None if values is None else dict(values))))
         return branches
 
-    def _decide(self, branch: _Branch, row: int) -> list[_Branch]:
+    def _decide(self, branch: _Branch, row: int, candle: Candle) -> list[_Branch]:
         """Returns the branches that split off, where the ways on this one differ over an entry."""
-        candle, shadow, fork = self._tape.candle(row), branch.shadow, branch.fork
+        shadow, fork = branch.shadow, branch.fork
         intents = fork.decide(candle, candle.close, shadow.book, None)
         shadow.exits = fork.moved_exits() or shadow.exits
         if not intents:

@@ -3,9 +3,9 @@
 NumPy is slow to import, so this module is imported where it is used.
 """
 
-from array import array
 from functools import cached_property
 from math import sqrt
+from struct import Struct
 from typing import Final, NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,6 +24,7 @@ CLAUSE_PENALTY: Final = 1.0
 _GRAIN: Final = 64  # gains are whole multiples of one over this, so that sums are exact in any order
 _LARGEST_GAIN: Final = 10_000
 _PRICE_LIKE: Final = 0.9
+_ROW: Final = Struct(f"{len(REGISTRY)}d")
 
 
 class Score(NamedTuple):
@@ -61,7 +62,7 @@ class Past:
 
     @cached_property
     def _tape(self) -> Column:
-        return np.array(self._life.windows.tape.kept()).reshape(-1, columns.WIDTH)
+        return np.frombuffer(self._life.windows.tape.kept()).reshape(-1, columns.WIDTH)
 
     @cached_property
     def candles(self) -> Table:
@@ -158,10 +159,8 @@ def _grained(gains: list[float]) -> Column:
 
 
 def _table(samples: list[Sample]) -> Table:
-    flat = array("d")
-    for sample in samples:
-        flat.fromlist(sample.features)
-    rows = np.array(flat).reshape(-1, len(REGISTRY))
+    flat = b"".join([_ROW.pack(*sample.features) for sample in samples])
+    rows = np.frombuffer(flat).reshape(-1, len(REGISTRY))
     features = {name: rows[:, place] for place, name in enumerate(REGISTRY)}
     closes = np.array([sample.close for sample in samples])
     for name in samples[-1].declared if samples else ():

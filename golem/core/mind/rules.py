@@ -38,7 +38,10 @@ class Kind(StrEnum):
 
     @property
     def sizes_entries(self) -> bool:
-        return self in (Kind.VETO, Kind.SCALE, Kind.VERDICT)
+        return self in _SIZING
+
+
+_SIZING: Final = frozenset((Kind.VETO, Kind.SCALE, Kind.VERDICT))
 
 
 @dataclass(frozen=True, slots=True)

@@ -82,7 +82,8 @@ class Shadow:
 
     def value(self, price: float) -> float:
         """In dollars, if it were all sold now."""
-        return self.book.cash_micros / MICROS + self.units / UNITS * price * (1 - self.terms.side_cost)
+        cash, position = self.book.cash_micros / MICROS, self.book.positions.get(self.terms.asset)
+        return cash + position.units / UNITS * price * (1 - self.terms.side_cost) if position else cash
 
     def wish(self, intents: Sequence[Intent], price: float, factor: float) -> None:
         """`factor` is what the rules make of an entry. Orders fill at the next open."""
@@ -104,19 +105,26 @@ class Shadow:
         if (micros := min(micros, room)) >= self.terms.venue.min_order_micros:
             self.buys.append((micros, scheduled))
 
-    def live_through(self, candle: Candle) -> None:
-        if self.keep_units is not None:
-            self._sell(self.units - self.keep_units, candle.open, candle.time_s, guarded_first=False)
-            self.keep_units = None
-        if self.buys:
-            for micros, scheduled in self.buys:
-                self._fill(micros, scheduled, candle)
-            self.buys = []
+    def live_through(self, candle: Candle) -> bool:
+        """Returns whether it then holds another amount."""
         position = self.book.positions.get(self.terms.asset)
+        before = position.units if position else 0
+        if self.keep_units is not None or self.buys:
+            self._fill_orders(candle)
+            position = self.book.positions.get(self.terms.asset)
         if position and position.guarded_units:
             stop = highest_stop(self.exits, self.terms.limits.stop_loss_pct, position)
             if touch := touched(stop, self.exits.take_profit, position, candle):
                 self._sell(position.guarded_units, touch[0], candle.time_s, guarded_first=True)
+                return self.units != before
+        return (position.units if position else 0) != before
+
+    def _fill_orders(self, candle: Candle) -> None:
+        if self.keep_units is not None:
+            self._sell(self.units - self.keep_units, candle.open, candle.time_s, guarded_first=False)
+        for micros, scheduled in self.buys:
+            self._fill(micros, scheduled, candle)
+        self.keep_units, self.buys = None, []
 
     def _keep(self, units: int) -> None:
         self.keep_units = min(units, self.units if self.keep_units is None else self.keep_units)

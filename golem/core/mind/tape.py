@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from math import nan
+from struct import Struct
 from typing import Final
 
 from golem.core import bounds
@@ -18,6 +19,7 @@ WIDTH: Final = DOMAINS + len(OUTCOMES)
 DOMAIN_COLUMNS: Final = {domain: DOMAINS + place for place, domain in enumerate(OUTCOMES)}
 # A domain's column holds the outcome as 0 or 1, plus this if the default forecast had said 1. A tie is NaN.
 DEFAULT_SAID_TRUE: Final = 2
+_ROW: Final = Struct(f"{WIDTH}d")
 
 
 class Tape:
@@ -36,7 +38,7 @@ class Tape:
 
     def add(self, row: list[float]) -> None:
         points = self.points
-        points.fromlist(row)
+        points.frombytes(_ROW.pack(*row))  # several times faster than fromlist
         self.count += WIDTH
         self.rows += 1
         if self.rows % 256 == 0:  # not on every candle: it moves the whole array
@@ -56,7 +58,7 @@ class Tape:
     def candle(self, row: int) -> Candle:
         start = (row - self.rows) * WIDTH
         time_s, open_, high, low, close, volume = self.points[start : start + DEVIATION]
-        return Candle(int(time_s), open_, high, low, close, volume)
+        return tuple.__new__(Candle, (int(time_s), open_, high, low, close, volume))  # twice as fast as Candle()
 
     def kept(self) -> "array[float]":
         return self.points[-self.capacity :]

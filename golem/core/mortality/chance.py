@@ -15,7 +15,8 @@ def hazard(age: float, fitness: float, base: float = BASE_HAZARD) -> float:
     """The chance of dying within one 40-second unit."""
     if age >= _CAPPED_AGE:
         return MAX_HAZARD
-    return min(MAX_HAZARD, (base + 1e-8 * exp(5e-5 * age)) * (3 - 2 * fitness))
+    chance = (base + 1e-8 * exp(5e-5 * age)) * (3 - 2 * fitness)
+    return chance if chance < MAX_HAZARD else MAX_HAZARD
 
 
 def death_probability(start_s: int, end_s: int, fitness: float, base: float = BASE_HAZARD) -> float:

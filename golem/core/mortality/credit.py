@@ -1,6 +1,7 @@
 """The economic clock: operating credit, in four partitions and a reserve that only death unlocks."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Final
 
 from golem.core.money import share_of
@@ -12,12 +13,14 @@ FATAL_ECON: Final = 0.05
 LIFE_REVIEW_MICROS: Final = 150_000
 LEGACY_MICROS: Final = 50_000
 REBALANCE_COOLDOWN_TICKS: Final = 30
+_RESERVES_KEPT: Final = 64
 
 
 def settle_micros(positions: int) -> int:
     return 20_000 * positions + 20_000
 
 
+@lru_cache(_RESERVES_KEPT)  # every fill asks
 def reserve_micros(initial_micros: int, positions: int, floor_micros: int, fraction: float) -> int:
     last_rites = settle_micros(positions) + LIFE_REVIEW_MICROS + LEGACY_MICROS
     return max(floor_micros, share_of(initial_micros, fraction), last_rites)

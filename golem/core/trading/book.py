@@ -71,6 +71,8 @@ class Book:
 
     @property
     def committed_micros(self) -> int:
+        if not (self.orders or self.opening):
+            return 0
         ordered = sum(open_.order.amount - open_.amount_used for open_ in self.orders if open_.order.side.is_entry)
         return ordered + (self.opening.reserved_micros if self.opening else 0)
 
@@ -102,14 +104,16 @@ class Book:
         return [open_.order.id for open_ in self.orders] + [transfer.id for transfer in self.transfers]
 
     def nav_micros(self, price: float) -> int:
-        nav = self.cash_micros + sum(worth_micros(held.units, exact(price)) for held in self.positions.values())
+        nav = self.cash_micros
+        for held in self.positions.values():
+            nav += worth_micros(held.units, exact(price))
         return nav + self.staked_micros(price) if self.stakes else nav
 
     def staked_micros(self, price: float) -> int:
         return sum(stake.value_micros(price) for stake in self.stakes.values())
 
     def has_order(self, side: Side) -> bool:
-        return any(open_.order.side is side for open_ in self.orders)
+        return bool(self.orders) and any(open_.order.side is side for open_ in self.orders)
 
     def call_off_entries(self) -> None:
         self.opening = None
@@ -145,6 +149,9 @@ class Book:
         return cost
 
     def balances(self) -> dict[str, int]:
-        held = {CASH: self.cash_micros} | {asset: position.units for asset, position in self.positions.items()}
-        held |= {key: stake.shares for key, stake in self.stakes.items()}
+        held = {CASH: self.cash_micros}
+        for asset, position in self.positions.items():
+            held[asset] = position.units
+        for key, stake in self.stakes.items():
+            held[key] = stake.shares
         return {asset: amount for asset, amount in held.items() if amount}

@@ -49,10 +49,13 @@ def place(
 
 
 def _size_of(order: Order) -> str:
-    coins = f"{figure((order.units or order.amount) / UNITS)} {order.asset}"
     if order.side.is_entry:
-        return dollars(to_usd(order.amount)) + (f" and {coins}" if order.units else "")
-    return coins if order.side is Side.SELL else amount_text(key_of(order), order.amount)
+        return dollars(to_usd(order.amount)) + (f" and {_coins_of(order)}" if order.units else "")
+    return _coins_of(order) if order.side is Side.SELL else amount_text(key_of(order), order.amount)
+
+
+def _coins_of(order: Order) -> str:
+    return f"{figure((order.units or order.amount) / UNITS)} {order.asset}"
 
 
 def dispatch(life: Life) -> None:
@@ -60,9 +63,10 @@ def dispatch(life: Life) -> None:
     life.commit()
     book = life.state.estate.book
     try:
-        with _apart_from_orders(life):
-            for transfer in book.transfers:
-                life.ports.venue.transfer(transfer)
+        if book.transfers:
+            with _apart_from_orders(life):
+                for transfer in book.transfers:
+                    life.ports.venue.transfer(transfer)
         for open_ in book.orders:
             if open_.status is OrderStatus.SAVED:
                 _send_or_give_up(life, open_)
@@ -75,38 +79,38 @@ def resolve(life: Life, until_s: float) -> None:
     book = life.state.estate.book
     asked, orders = bool(book.orders or book.transfers), list(book.orders)
     try:
-        if life.ports.chain:  # asking after anything sends what is in flight again, at a price that may be hours old
+        if life.ports.manner.sends_when_asked:  # at a price that may be hours old
             for open_ in orders:
                 if open_.tx_hash is None and _is_unwanted(life, open_):
                     life.ports.venue.cancel(open_.order.id)
-        with _apart_from_orders(life):
-            while book.transfers:
-                life.ports.venue.transfer(book.transfers[0])
-                del book.transfers[0]
+        if book.transfers:
+            with _apart_from_orders(life):
+                while book.transfers:
+                    life.ports.venue.transfer(book.transfers[0])
+                    del book.transfers[0]
         if book.watched:
             _reopen_reversed(life)
         _ask_after_each(life, until_s)
-        if book.unverified and not (book.orders or life.ports.chain):  # a chain's account is reconciled instead
+        if book.unverified and not (book.orders or life.ports.manner.shares_its_account):
             _verify(life)
     except VenueUnavailable as outage:
         note_outage(life, outage)
         return
     if book.venue_down and not book.transfers:
-        # On a chain an order that was never signed is cancelled without asking the node.
         heard = asked and all(open_.status is not OrderStatus.CANCELLED for open_ in orders)
-        if heard or not life.ports.chain:
+        if heard or not life.ports.manner.cancels_unheard:
             note_answer(life)
 
 
 @contextmanager
 def _apart_from_orders(life: Life) -> Iterator[None]:
-    """A chain can refuse a withdrawal for good, as when the owner's address is blocked. No stop waits for that."""
+    """No stop waits for a transfer that may never go through."""
     try:
         yield
     except StillPending:
         pass
     except VenueUnavailable as outage:
-        if not life.ports.chain:
+        if not life.ports.manner.may_refuse_transfers:
             raise
         note_outage(life, outage)
 
@@ -160,7 +164,7 @@ def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -
     book = life.state.estate.book
     for fill in report.fills[open_.fills_booked :]:
         is_ahead = fill.time_s > until_s
-        if is_ahead and (life.charter.market.is_replay or not life.ports.chain):  # a chain's clock may be ahead of ours
+        if is_ahead and (life.charter.market.is_replay or not life.ports.manner.keeps_own_clock):
             break
         if open_.order.side is Side.OPEN_RANGE and not fill.undoes:
             reversals.give_up_old_range(life)
@@ -184,6 +188,9 @@ def _take_report(life: Life, open_: OpenOrder, report: Report, until_s: float) -
 def _verify(life: Life) -> None:
     book = life.state.estate.book
     theirs, ours = life.ports.venue.balances(), book.balances()
+    if theirs == ours:
+        book.mismatch, book.unverified = None, False
+        return
     differences = [
         f"{amount_text(asset, theirs.get(asset, 0))} where the books have {amount_text(asset, ours.get(asset, 0))}"
         for asset in sorted(theirs.keys() | ours.keys())

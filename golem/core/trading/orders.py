@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Final
 
 from golem.core.trading.stakes import Range
 
@@ -17,11 +18,16 @@ class Side(StrEnum):
     @property
     def is_entry(self) -> bool:
         """Whether it puts cash at risk."""
-        return self in (Side.BUY, Side.SUPPLY, Side.OPEN_RANGE)
+        return self in _ENTRIES
 
     @property
     def is_swap(self) -> bool:
-        return self in (Side.BUY, Side.SELL)
+        return self in _SWAPS
+
+
+# Made once: looking a member up on its enum is slow.
+_ENTRIES: Final = (Side.BUY, Side.SUPPLY, Side.OPEN_RANGE)
+_SWAPS: Final = (Side.BUY, Side.SELL)
 
 
 class OrderStatus(StrEnum):
@@ -33,7 +39,10 @@ class OrderStatus(StrEnum):
 
     @property
     def is_final(self) -> bool:
-        return self not in (OrderStatus.SAVED, OrderStatus.WORKING)
+        return self not in _UNDER_WAY
+
+
+_UNDER_WAY: Final = (OrderStatus.SAVED, OrderStatus.WORKING)
 
 
 @dataclass(frozen=True, slots=True)

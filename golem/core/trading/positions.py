@@ -123,12 +123,16 @@ class SpotPosition:
                 return
 
     def _total(self) -> None:
-        guarded = [lot for lot in self.lots if not lot.scheduled and not lot.dust]
-        self.units = sum(lot.units for lot in self.lots)
-        self.dust_units = sum(lot.units for lot in self.lots if lot.dust)
-        self.guarded_units = sum(lot.units for lot in guarded)
-        if guarded:
-            self.entry_price = sum(lot.price * lot.units for lot in guarded) / (self.guarded_units * UNITS)
+        self.units = self.dust_units = self.guarded_units = paid = 0
+        for lot in self.lots:
+            self.units += lot.units
+            if lot.dust:
+                self.dust_units += lot.units
+            elif not lot.scheduled:
+                self.guarded_units += lot.units
+                paid += lot.price * lot.units
+        if self.guarded_units:
+            self.entry_price = paid / (self.guarded_units * UNITS)
             self.peak_price = max(self.peak_price, self.entry_price)
         else:
             self.entry_price = self.peak_price = 0.0

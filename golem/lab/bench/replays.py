@@ -16,6 +16,7 @@ from math import inf, isclose
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
+from golem.assembly.installing import install_command
 from golem.assembly.planning import Plan, make_plan
 from golem.core.errors import GolemError
 from golem.core.money import UNITS
@@ -47,7 +48,7 @@ def measure_backtests(data: Path, say: Callable[[str], None], rounds: int = ROUN
     """Loops are timed in CPU time and processes by the clock, in turns, so that a busy spell falls on all alike."""
     plain, mortal = make_plan({"data": data, "plain": True, "slippage_bps": 0}), make_plan({"data": data})
     if not (has_rival := find_spec("backtesting") is not None):
-        say(f"{_RIVAL} is not installed, so three rows have no baseline. A checkout has it: uv run golem bench.")
+        say(f"{_RIVAL} is not installed, so three rows have no baseline. Install it with: {install_command('bench')}")
     say(f"Backtesting {len(plain.candles):,} candles...")
     plain_s = mortal_s = rival_s = process_s = rival_process_s = inf
     differing = 0
