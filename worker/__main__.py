@@ -5,16 +5,18 @@ import asyncio
 import logging
 import os
 
+from golem.control.importing import lasting_imports
 from golem.control.settings import load_settings
 from golem.control.stack.log_lines import start_logging
 from golem.core.errors import BadInput, GolemError
-from worker.serve import serve
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m worker", description=__doc__)
     parser.add_argument("--stack", nargs=2, metavar=("HOME", "ADDRESS"), help="marks a worker of Golem's local stack")
     stack = parser.parse_args().stack
+    with lasting_imports():
+        from worker.serve import serve
     try:
         start_logging(settings := load_settings())
         asyncio.new_event_loop().run_until_complete(serve(settings, stack[1] if stack else None))

@@ -6,8 +6,8 @@ from golem.core.calendar import iso, timeframe_text
 from golem.core.chain.terms import Custody, delegated_cap_micros
 from golem.core.charter import Charter
 from golem.core.money import dollars, to_usd
+from golem.core.mortality.respawning import mortality_mode
 from golem.core.persona.seeding import imported, one_line
-from golem.core.snapshot.clocks import mortality_mode
 from golem.core.state import founder
 from golem.core.trading.cage.limits import Limits
 from golem.core.trading.declarations import Value

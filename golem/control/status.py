@@ -12,10 +12,11 @@ from golem.core.snapshot.build import SHELVES, snapshot_of
 from golem.core.snapshot.components import Snapshot
 from golem.core.snapshot.fitting import fitted
 from golem.core.windows import Windows
-from golem.store import lineages, memories, records, tables
+from golem.store import lineages, memories, tables
 from golem.store import reputation as reputations
 from golem.store.database import Database
 from golem.store.lineages import Lineage, StoredGolem
+from golem.store.trades import trades
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ def outline_of(lineage: Lineage, golem: StoredGolem) -> Status:
 def _status(connection: Connection, lineage: Lineage, golem_id: str) -> Status:
     golem = lineages.golem(connection, golem_id)
     now_s, windows = golem.state.estate.now_s, lineages.windows_of(connection, lineage, golem_id)
-    recent = records.trades(connection, lineage.name, between_s=(now_s - 30 * DAY_S, now_s))
+    recent = trades(connection, lineage.name, between_s=(now_s - 30 * DAY_S, now_s))
     windows.grimoire = memories.load_grimoire(connection, golem_id, SHELVES)
     kept = tables.memories.c
     size = connection.execute(select(func.sum(func.length(kept.body))).where(kept.golem_id == golem_id)).scalar()

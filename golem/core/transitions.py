@@ -2,18 +2,15 @@
 
 from typing import Final
 
-from golem.core.calendar import DAY_S
-from golem.core.charter import Charter
 from golem.core.death.record import Bequest, Cause, Death
 from golem.core.errors import IllegalTransition
 from golem.core.events.living import DeathBegan, StageEntered, StageExited
 from golem.core.heartbeat import machine
 from golem.core.life import Life
 from golem.core.mind.dreams.waking import close_journal
+from golem.core.mortality.respawning import GRANT_PERIOD_S as GRANT_PERIOD_S
+from golem.core.mortality.respawning import may_respawn as may_respawn
 from golem.core.payloads import Stage
-from golem.core.state import GolemState
-
-GRANT_PERIOD_S: Final = 30 * DAY_S
 
 _LEGAL: Final[dict[Stage, tuple[Stage, ...]]] = {
     Stage.PROVISIONING: (Stage.ACTIVE, Stage.TERMINAL),
@@ -38,17 +35,6 @@ def enter(life: Life, stage: Stage) -> None:
     state.stage, state.stage_since_s, state.stage_since_tick = stage, now_s, tick
     state.transitions += 1
     life.emit(StageEntered(stage, state.vitality.composite))
-
-
-def may_respawn(charter: Charter, state: GolemState) -> bool:
-    """Whether the owner's allowance covers one more Golem."""
-    terms, estate = charter.mortality, state.estate
-    if terms.respawns is not None and state.identity.generation >= terms.respawns:
-        return False
-    if terms.monthly_credit_micros is None or not terms.metered:
-        return True
-    granted = sum(micros for time_s, micros in estate.grants if time_s > estate.now_s - GRANT_PERIOD_S)
-    return granted + charter.credit_micros <= terms.monthly_credit_micros
 
 
 def is_strict(life: Life) -> bool:

@@ -10,9 +10,9 @@ from golem.core.events import clade, living, mind, offspring, persona, trading, 
 from golem.core.events.event import CATALOGUE, Envelope
 from golem.core.trading.ledger import Entry, Line
 from golem.core.trading.orders import Fill, Order
-from golem.core.trading.positions import Trade
 from golem.store import tables
 from golem.store.codec import decode
+from golem.store.trades import trades as trades
 
 LEDGER_KIND: Final = "ledger"  # of the audit record that mirrors a ledger entry
 TRADE_KIND: Final = "trade"
@@ -39,18 +39,6 @@ def entries(connection: Connection, lineage: str) -> list[Entry]:
         fill = decode(Fill, bodies[seq]) if seq in bodies else None
         found.append(Entry(seq, parts[0].time_s, parts[0].kind, lines, parts[0].order_id, fill))
     return found
-
-
-def trades(
-    connection: Connection, lineage: str, golem_id: str | None = None, between_s: tuple[int, int] | None = None
-) -> list[Trade]:
-    table = tables.trades
-    query = select(table.c.body).where(table.c.lineage == lineage).order_by(table.c.id)
-    if golem_id:
-        query = query.where(table.c.golem_id == golem_id)
-    if between_s:
-        query = query.where(table.c.exit_s.between(*between_s))
-    return [decode(Trade, body) for body in connection.execute(query).scalars().all()]
 
 
 def events(

@@ -1,17 +1,20 @@
 """What others have seen of a lineage. Each witness has a row of its own, so no two writers ever meet."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, bindparam, select
 
 from golem.core.charter import Charter
-from golem.core.life import Life
 from golem.core.privacy import Privacy
 from golem.core.reputation.record import UNWITNESSED, Testimony, Witnessed
 from golem.core.reputation.standing import Reputation, reputation_of
 from golem.core.state import GolemState
 from golem.store import bookmarks, privacy, tables
 from golem.store.codec import decode, encode
+
+if TYPE_CHECKING:
+    from golem.core.life import Life
 
 _WITNESSES = select(tables.bookmarks.c.body).where(tables.bookmarks.c.reader == bindparam("reader"))
 
@@ -25,7 +28,7 @@ def witnessed(connection: Connection, name: str) -> Witnessed:
     return sum((decode(Witnessed, body) for body in bodies), UNWITNESSED)
 
 
-def brief(connection: Connection, life: Life) -> None:
+def brief(connection: Connection, life: "Life") -> None:
     """Give a loaded Golem what is kept outside its state, and may have changed since its last step."""
     name = life.charter.name
     life.chosen_privacy, life.witnessed = privacy.stored(connection, name), witnessed(connection, name)

@@ -24,6 +24,7 @@ class Escalation:
 
 
 ALL_CLEAR: Final = Escalation(Tier.T0, "all_clear")
+CACHE_HIT: Final = Escalation(Tier.T0, "cache_hit")
 
 
 def escalate(

@@ -119,3 +119,12 @@ class Proposal:
     @property
     def words(self) -> str:
         return self.rule.sentence if self.rule else self.content
+
+
+def standing(entry: Entry, learning: str) -> str:
+    """ "acted" if a rule may act, or else why not."""
+    if entry.word is Word.DISABLED:
+        return "disabled"
+    if not entry.is_proven_or_guard:
+        return "on trial"
+    return "acted" if learning == "act" or entry.word is Word.APPROVED else "advice"

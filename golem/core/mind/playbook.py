@@ -4,17 +4,8 @@ from collections.abc import Mapping
 
 from golem.core.events.mind import PlaybookRevised
 from golem.core.life import Life
-from golem.core.mind.entries import Entry, Word
+from golem.core.mind.entries import standing as standing
 from golem.core.mind.records import Revision
-
-
-def standing(entry: Entry, learning: str) -> str:
-    """ "acted" if a rule may act, or else why not."""
-    if entry.word is Word.DISABLED:
-        return "disabled"
-    if not entry.is_proven_or_guard:
-        return "on trial"
-    return "acted" if learning == "act" or entry.word is Word.APPROVED else "advice"
 
 
 def revise(life: Life, reason: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
-from golem.core.heartbeat.escalation import Escalation
+from golem.core.heartbeat.escalation import CACHE_HIT
 from golem.core.heartbeat.guard import pulse_s
 from golem.core.life import Life
 from golem.core.mind import admission, answers, questions, retrieval
@@ -15,11 +15,9 @@ from golem.core.mind.feelings import daimon_of
 from golem.core.mind.ladder import Evidence, Status
 from golem.core.mind.retrieval import Memory
 from golem.core.mind.rules import FOLLOW_MODEL
-from golem.core.tiers import Tier
 from golem.core.trading.intents import Buy, CloseRange, Intent, Sell, TargetExposure, Withdraw
 
 PATIENCE_S: Final = 10  # inside one guard pulse, so that a slow model leaves no stop unwatched
-CACHE_HIT: Final = Escalation(Tier.T0, "cache_hit")
 _MAY_EXIT: Final = (Sell, TargetExposure, Withdraw, CloseRange)
 
 

@@ -8,13 +8,15 @@ from golem.core.heartbeat.regime import LONGEST_INTERVAL_S
 from golem.core.life import Life
 from golem.core.money import CASH
 from golem.core.mortality import costs
+from golem.core.mortality.burn import SHORTEST_GAS_SPAN_S as SHORTEST_GAS_SPAN_S
+from golem.core.mortality.burn import burn_micros_per_hour as burn_micros_per_hour
+from golem.core.mortality.burn import gas_micros_per_hour as gas_micros_per_hour
+from golem.core.mortality.burn import projected_life_hours as projected_life_hours
 from golem.core.mortality.credit import reserve_micros
 from golem.core.ports import Thought
-from golem.core.state import GolemState
 from golem.core.trading.ledger import BUDGET, CREDIT, move
 
 LATENESS_S = 30  # a live step may come this late without counting as downtime
-SHORTEST_GAS_SPAN_S = DAY_S  # or a newborn's first transactions would make its rate
 
 
 def unbilled_s(life: Life) -> int:
@@ -117,18 +119,3 @@ def review_reserve(life: Life) -> None:
         positions = len(life.state.estate.book.held_assets)
         initial = life.charter.credit_micros
         credit.set_reserve(reserve_micros(initial, positions, terms.reserve_floor_micros, terms.reserve_fraction))
-
-
-def gas_micros_per_hour(state: GolemState) -> float:
-    """Over its whole life: gas comes in lumps, between which a smoothed rate would say that there is none."""
-    return max(0, state.meter.gas_real) * HOUR_S / max(state.vitality.lived_s, SHORTEST_GAS_SPAN_S)
-
-
-def burn_micros_per_hour(state: GolemState) -> float:
-    upkeep = costs.COMPUTE_MICROS_PER_HOUR + costs.INSURANCE_MICROS_PER_HOUR
-    return upkeep + state.meter.inference_per_hour + gas_micros_per_hour(state)
-
-
-def projected_life_hours(state: GolemState) -> float | None:
-    """How long the credit lasts. None where there is no credit to run out."""
-    return state.credit.spendable / burn_micros_per_hour(state) if state.credit.funded else None

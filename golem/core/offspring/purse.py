@@ -1,12 +1,9 @@
 """Paying for offspring. A budget leaves the parent's credit whole at the birth, and what is left of it comes back."""
 
-from typing import Final
-
 from golem.core.life import Life
 from golem.core.mortality.vitality import Phase
-
-PHAGES: Final = "phages"
-REPLICANTS: Final = "replicants"
+from golem.core.offspring.state import PHAGES as PHAGES
+from golem.core.offspring.state import REPLICANTS as REPLICANTS
 
 
 def may_spawn(life: Life, micros: int) -> bool:

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Final
 
 from golem.core.trading.book import Book
 from golem.core.trading.cage.state import Cage
 from golem.core.trading.declarations import Exits, Value
 from golem.core.trading.performance import Moments
+
+# What their costs are metered as.
+PHAGES: Final = "phages"
+REPLICANTS: Final = "replicants"
 
 
 class Finding(StrEnum):

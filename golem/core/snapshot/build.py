@@ -6,9 +6,9 @@ from typing import Final
 from golem.core.calendar import iso
 from golem.core.charter import Charter
 from golem.core.death.testament import SECTIONS
-from golem.core.heartbeat.guard import data_age_s
+from golem.core.heartbeat.escalation import CACHE_HIT
+from golem.core.heartbeat.freshness import data_age_s
 from golem.core.heartbeat.machine import SHOWN_AS
-from golem.core.mind.reviews import CACHE_HIT
 from golem.core.money import to_usd
 from golem.core.payloads import Stage
 from golem.core.snapshot import components, details, sleeping, thinking

@@ -5,18 +5,19 @@ from math import exp
 from golem.core.charter import Charter
 from golem.core.death.record import Cause
 from golem.core.money import MICROS, UNITS, to_usd
-from golem.core.mortality import billing, chance, costs, credit
+from golem.core.mortality import chance, costs, credit
+from golem.core.mortality.burn import SHORTEST_GAS_SPAN_S as SHORTEST_GAS_SPAN_S
+from golem.core.mortality.burn import gas_micros_per_hour, projected_life_hours
 from golem.core.mortality.fitness import DOMAIN_WEIGHTS
+from golem.core.mortality.respawning import mortality_mode as mortality_mode
 from golem.core.mortality.vitality import AGE_UNIT_S, FULL_AGE, Phase
 from golem.core.offspring.tally import phage_tally, replicant_tally
 from golem.core.payloads import Stage
 from golem.core.snapshot import components, details
 from golem.core.state import GolemState
-from golem.core.transitions import may_respawn
 from golem.core.windows import Windows
 
 NEWBORN_TICKS = 100
-SHORTEST_GAS_SPAN_S = billing.SHORTEST_GAS_SPAN_S
 
 
 def vitality_of(charter: Charter, state: GolemState, windows: Windows, pnl_24h: float) -> components.Vitality:
@@ -26,7 +27,7 @@ def vitality_of(charter: Charter, state: GolemState, windows: Windows, pnl_24h: 
         phase=clocks.phase.label,
         ticks_in_phase=state.heartbeat.tick - clocks.phase_since_tick,
         previous_phase=None if clocks.previous_phase is None else clocks.previous_phase.label,
-        projected_life_hours=billing.projected_life_hours(state),
+        projected_life_hours=projected_life_hours(state),
         survival_pressure=1 - clocks.composite,
         bardo=_bardo(state),
         mortality=mortality_mode(charter, state),
@@ -43,7 +44,7 @@ def vitality_of(charter: Charter, state: GolemState, windows: Windows, pnl_24h: 
 def economic_of(charter: Charter, state: GolemState) -> components.Economic:
     daily = state.estate.daily
     return components.Economic(
-        projected_ttl_hours=billing.projected_life_hours(state),
+        projected_ttl_hours=projected_life_hours(state),
         balance_usdc=to_usd(state.credit.balance),
         burn_rate_per_hour=_burn_rate(charter, state).total_per_hour,
         partitions=_partitions(charter, state),
@@ -65,13 +66,6 @@ def gas_of(charter: Charter, state: GolemState) -> details.Gas | None:
     tank = None if known is None or known.block is None else max(0, known.gas_wei) / UNITS
     worth = None if tank is None or price is None else round(tank * price, 6)
     return details.Gas(to_usd(state.meter.gas_real), tank, worth, charter.chain.network.real_money)
-
-
-def mortality_mode(charter: Charter, state: GolemState) -> str:
-    terms = charter.mortality
-    if terms.immortal:
-        return "off" if charter.plain else "immortal"
-    return "strict" if terms.strict or not may_respawn(charter, state) else "seamless"
 
 
 def _bardo(state: GolemState) -> str:
@@ -127,7 +121,7 @@ def _burn_rate(charter: Charter, state: GolemState) -> details.BurnRate:
         metered * costs.INSURANCE_MICROS_PER_HOUR / MICROS,
     )
     inference = state.meter.inference_per_hour / MICROS
-    gas = billing.gas_micros_per_hour(state) / MICROS
+    gas = gas_micros_per_hour(state) / MICROS
     return details.BurnRate(compute, inference, insurance, compute + inference + insurance + gas, profile, gas)
 
 

@@ -7,9 +7,9 @@ from golem.core.charter import Charter
 from golem.core.money import CASH, MICROS, UNITS, exact, figure, to_usd, worth_micros
 from golem.core.snapshot import details
 from golem.core.state import Estate
-from golem.core.trading.exits import stop_of
 from golem.core.trading.positions import Position, Trade
 from golem.core.trading.stakes import LENT, POOLED, Deposit, Liquidity, Stake
+from golem.core.trading.stops import stop_of
 
 LENDING: Final = "lending"
 LIQUIDITY: Final = "liquidity"

@@ -7,7 +7,7 @@ from typing import Final
 from golem.core import bounds
 from golem.core.calendar import iso
 from golem.core.charter import Charter
-from golem.core.mind.dreams import urgency
+from golem.core.mind.dreams import manners
 from golem.core.mind.entries import STARTING_CONFIDENCE, Source
 from golem.core.mind.grimoire import Grimoire
 from golem.core.money import to_usd
@@ -32,7 +32,7 @@ def dream_of(charter: Charter, state: GolemState, grimoire: Grimoire) -> mind.Dr
         return mind.Dream(mode)
     sleep, counts, dreams = state.mind.sleep, state.mind.counts, list(grimoire.dreams)
     last, over = dreams[-1] if dreams else None, dreams[:-1] if sleep.step else dreams
-    tonight = sleep.last_s is not None and urgency.night_of(sleep.last_s) == urgency.night_of(state.estate.now_s)
+    tonight = sleep.last_s is not None and manners.night_of(sleep.last_s) == manners.night_of(state.estate.now_s)
     return mind.Dream(
         mode=mode,
         lifetime_cycles=counts.get("dreams", 0),
@@ -93,10 +93,10 @@ def hypnagogia_of(state: GolemState, grimoire: Grimoire) -> mind.Hypnagogia:
 
 
 def _budget(charter: Charter, state: GolemState) -> parts.DreamBudget | None:
-    if (manner := urgency.MANNERS.get(state.vitality.phase)) is None:
+    if (manner := manners.MANNERS.get(state.vitality.phase)) is None:
         return None
-    cycle = manner.hardened_micros if charter.dreams == "hardened" else urgency.CORE_MICROS
-    return parts.DreamBudget(to_usd(cycle), to_usd(urgency.NIGHT_MICROS), to_usd(urgency.MONTH_MICROS), *manner.shares)
+    cycle = manner.hardened_micros if charter.dreams == "hardened" else manners.CORE_MICROS
+    return parts.DreamBudget(to_usd(cycle), to_usd(manners.NIGHT_MICROS), to_usd(manners.MONTH_MICROS), *manner.shares)
 
 
 def _hypotheses(state: GolemState, grimoire: Grimoire) -> list[parts.Hypothesis]:

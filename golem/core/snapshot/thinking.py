@@ -5,10 +5,9 @@ from collections import Counter
 from golem.core import bounds
 from golem.core.calendar import HOUR_S, iso
 from golem.core.charter import Charter
-from golem.core.mind.entries import Entry, EntryType
+from golem.core.mind.entries import Entry, EntryType, standing
 from golem.core.mind.grimoire import Grimoire
 from golem.core.mind.ladder import Status
-from golem.core.mind.playbook import standing
 from golem.core.money import to_usd
 from golem.core.snapshot import details, graph, mind
 from golem.core.snapshot import mind_details as parts

@@ -7,12 +7,12 @@ from golem.core.candles import Candle
 from golem.core.events.trading import StopHit
 from golem.core.life import Life
 from golem.core.money import PPM, UNITS, exact, figure, worth_micros
-from golem.core.state import Estate
 from golem.core.trading import execution
 from golem.core.trading.book import Exit
 from golem.core.trading.orders import Side, Touch
 from golem.core.trading.positions import SpotPosition
-from golem.core.trading.stops import highest_stop, touched
+from golem.core.trading.stops import stop_of as stop_of
+from golem.core.trading.stops import touched
 
 WIDENING_SLIPPAGE_PPM: Final = (5_000, 10_000, 30_000)
 
@@ -24,10 +24,6 @@ def slippage_ppm(life: Life) -> int:
 
 def widened_slippage_ppm(life: Life, refusals: int) -> int:
     return max(slippage_ppm(life), WIDENING_SLIPPAGE_PPM[min(refusals, 2)])
-
-
-def stop_of(estate: Estate, position: SpotPosition) -> tuple[float, str] | None:
-    return highest_stop(estate.strategy.exits, estate.cage.limits.stop_loss_pct, position)
 
 
 def check_stops(life: Life, position: SpotPosition, span: Candle) -> None:

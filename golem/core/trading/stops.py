@@ -1,6 +1,7 @@
 """Where a position's stops stand, and whether a candle met one."""
 
 from golem.core.candles import Candle
+from golem.core.state import Estate
 from golem.core.trading.declarations import Exits
 from golem.core.trading.positions import SpotPosition
 
@@ -16,6 +17,10 @@ def highest_stop(declared: Exits, caged: float | None, position: SpotPosition) -
         if fall is not None and (stop is None or top * (1 - fall) > stop[0]):
             stop = (top * (1 - fall), name)
     return stop if position.guarded_units else None
+
+
+def stop_of(estate: Estate, position: SpotPosition) -> tuple[float, str] | None:
+    return highest_stop(estate.strategy.exits, estate.cage.limits.stop_loss_pct, position)
 
 
 def touched(

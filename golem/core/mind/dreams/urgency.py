@@ -1,43 +1,27 @@
 """When a Golem dreams, and on what budget."""
 
-from typing import Final, NamedTuple
+from typing import Final
 
 from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.life import Life
 from golem.core.mind.counsel import affordable_micros
+from golem.core.mind.dreams.manners import CORE_MICROS as CORE_MICROS
+from golem.core.mind.dreams.manners import MANNERS as MANNERS
+from golem.core.mind.dreams.manners import MONTH_MICROS as MONTH_MICROS
+from golem.core.mind.dreams.manners import NIGHT_MICROS as NIGHT_MICROS
+from golem.core.mind.dreams.manners import NIGHT_S as NIGHT_S
+from golem.core.mind.dreams.manners import NIGHT_START_S as NIGHT_START_S
+from golem.core.mind.dreams.manners import Manner as Manner
+from golem.core.mind.dreams.manners import night_of as night_of
 from golem.core.mortality.billing import projected_life_hours
 from golem.core.mortality.credit import SHARES_PCT
-from golem.core.mortality.vitality import Phase
 from golem.core.tiers import Severity
 
 LEAST_EPISODES: Final = 50
 LEAST_REST_S: Final = 4 * HOUR_S
-NIGHT_START_S: Final = 2 * HOUR_S
-NIGHT_S: Final = 4 * HOUR_S
-CORE_MICROS: Final = 40_000
-NIGHT_MICROS: Final = 2_000_000
-MONTH_MICROS: Final = 15_000_000
 _MONTH_S: Final = 30 * DAY_S
 _LEAST_LLM_SHARE: Final = 0.15
 _SHORT_LIFE_HOURS: Final = 72
-
-
-class Manner(NamedTuple):
-    threshold: float
-    shares: tuple[float, float, float]  # NREM, REM, integration. Onset takes 10% and return 5%
-    hardened_micros: int
-
-
-MANNERS: Final = {
-    Phase.THRIVING: Manner(0.8, (0.34, 0.30, 0.21), 500_000),
-    Phase.STABLE: Manner(0.6, (0.30, 0.30, 0.25), 500_000),
-    Phase.CONSERVATION: Manner(0.6, (0.25, 0.20, 0.40), 200_000),
-    Phase.DECLINING: Manner(0.5, (0.20, 0.16, 0.49), 100_000),
-}
-
-
-def night_of(time_s: int) -> int:
-    return (time_s - NIGHT_START_S) // DAY_S
 
 
 def urgency_of(life: Life) -> float:
