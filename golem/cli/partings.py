@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Final
 
 from golem.cli import output
-from golem.control import inspection
 from golem.control.chain.access import is_gone
+from golem.control.event_reader import EventReader
 from golem.control.settings import Settings
 from golem.core.chain.following import REVOKED
 from golem.core.chain.terms import ChainTerms, Custody
@@ -17,7 +17,7 @@ _MONEY_NEWS: Final = ("owner.alert", "performance.trade", "performance.stake", "
 
 def teller(database: Database, name: str) -> Callable[[], None]:
     """Each call prints what has become of its money since the last."""
-    news = inspection.EventReader(database, name, _MONEY_NEWS)
+    news = EventReader(database, name, _MONEY_NEWS)
     news.read(newest=1)
 
     def tell() -> None:

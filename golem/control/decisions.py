@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Final
 
-from golem.control.inspection import EventReader, locate
+from golem.control.event_reader import EventReader
+from golem.control.inspection import locate
 from golem.control.reorgs import standing_fills
 from golem.core.calendar import iso
 from golem.core.events.event import Envelope

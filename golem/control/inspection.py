@@ -2,13 +2,16 @@
 
 import struct
 import zlib
-from collections.abc import Callable, Collection
 from dataclasses import asdict
 from typing import Final
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import func, select
 from sqlalchemy.exc import NoResultFound
 
+from golem.control.event_reader import EventReader as EventReader
+from golem.control.event_reader import generation_in as generation_in
+from golem.control.event_reader import golem_ids_of
+from golem.control.event_reader import owners_event_types as owners_event_types
 from golem.control.reorgs import standing
 from golem.control.status import Status as Status
 from golem.control.status import locate as locate
@@ -18,13 +21,10 @@ from golem.control.status import status as status
 from golem.core.bardo import BardoManifest
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput
-from golem.core.events.event import CATALOGUE, Envelope, Event
 from golem.core.payloads import CommandKind
 from golem.core.results import Result, summarise
-from golem.core.state import golem_id_of
 from golem.core.trading.ledger import Entry
 from golem.core.trading.positions import Trade
-from golem.core.visibility import Visibility
 from golem.store import lineages, records, tables
 from golem.store.audit import AuditReport
 from golem.store.audit import audit as audit_records
@@ -114,7 +114,7 @@ def result(database: Database, name: str) -> Result:
 def testament(database: Database, name: str) -> Testament:
     """For a lineage, the newest that has been written."""
     with database.read() as connection:
-        for golem_id in reversed(_ids(connection, name)):
+        for golem_id in reversed(golem_ids_of(connection, name)):
             if found := records.document(connection, golem_id, "testament", Testament):
                 return found
     raise BadInput(f"{name} has no testament: one is written at death.")
@@ -136,73 +136,3 @@ def bardo_manifest(database: Database, name: str) -> dict[str, object]:
 def audit(database: Database, name: str) -> AuditReport:
     with database.read() as connection:
         return audit_records(connection, locate(connection, name)[0].name)
-
-
-def owners_event_types(routine: bool) -> list[str]:
-    kinds = CATALOGUE.values()
-    return [kind.type for kind in kinds if kind.visibility <= Visibility.OWNER and (routine or not kind.routine)]
-
-
-class EventReader:
-    """Reads a lineage's events, or one Golem's, in order. Each call goes on from the last."""
-
-    def __init__(
-        self, database: Database, name: str, types: Collection[str], keep: Callable[[Event], bool] | None = None
-    ) -> None:
-        self._database = database
-        self._name = name
-        self._types = types
-        self._keep = keep
-        self._golem_index = 0
-        self._after = 0
-
-    def read(self, newest: int | None = None) -> list[tuple[str, Envelope]]:
-        with self._database.read() as connection:
-            ids, reach = _ids(connection, self._name), newest
-            while True:
-                found = self._newest(connection, ids, reach)
-                kept = [each for each in found if self._keep is None or self._keep(each[1].event)]
-                if newest is None or reach is None or len(kept) >= newest or len(found) < reach:
-                    break
-                reach *= 4
-        if found:
-            self._golem_index, self._after = ids.index(found[-1][0]), found[-1][1].sequence
-        return kept[-newest:] if newest else kept
-
-    def page(self, count: int, before: tuple[int, int] | None = None) -> tuple[list[tuple[str, Envelope]], int]:
-        """The newest before a (generation, sequence), newest first; and how many of its types there are in all."""
-        found: list[tuple[str, Envelope]] = []
-        with self._database.read() as connection:
-            ids = _ids(connection, self._name)
-            for golem_id in reversed(ids):
-                generation = generation_in(golem_id)
-                if before and generation > before[0]:
-                    continue
-                end = before[1] if before and generation == before[0] else None
-                while len(found) < count and (
-                    older := records.events(connection, golem_id, self._types, newest=2 * count, before=end)
-                ):
-                    found += [(golem_id, each) for each in older[::-1] if not self._keep or self._keep(each.event)]
-                    end = older[0].sequence
-            return found[:count], records.count_events(connection, ids, self._types)
-
-    def _newest(self, connection: Connection, ids: list[str], count: int | None) -> list[tuple[str, Envelope]]:
-        found: list[tuple[str, Envelope]] = []
-        for index in range(len(ids) - 1, self._golem_index - 1, -1):
-            after = self._after if index == self._golem_index else 0
-            room = None if count is None else count - len(found)
-            found[:0] = [
-                (ids[index], each) for each in records.events(connection, ids[index], self._types, after, room)
-            ]
-        return found
-
-
-def generation_in(golem_id: str) -> int:
-    return int(golem_id.rpartition("-g")[2])
-
-
-def _ids(connection: Connection, name: str) -> list[str]:
-    lineage, golem_id = locate(connection, name)
-    if name != lineage.name:
-        return [golem_id]
-    return [golem_id_of(name, generation) for generation in range(generation_in(golem_id) + 1)]

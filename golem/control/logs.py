@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
-from golem.control.inspection import EventReader, owners_event_types
+from golem.control.event_reader import EventReader, owners_event_types
 from golem.core.events import living, mind
 from golem.core.events.event import Event
 from golem.core.events.persona import PatchReviewed

@@ -15,6 +15,7 @@ from golem.cli.screens import status as status_screen
 from golem.cli.screens.feed import STYLES, Feed
 from golem.cli.screens.thinking import mind_rows
 from golem.control import inspection
+from golem.control.event_reader import EventReader
 from golem.control.settings import Settings
 from golem.control.stack.supervisor import workflow_url
 from golem.core.events import living, mind
@@ -34,7 +35,7 @@ class Narrator:
         self._database = database
         self._lineage = lineage
         self._silent = silent
-        self._events = inspection.EventReader(database, lineage.name, STYLES.keys())
+        self._events = EventReader(database, lineage.name, STYLES.keys())
         self._feed = Feed(lineage.charter.market.is_replay)
         self._newest = None if from_birth else RECAP_EVENTS
         self._console = output.console()

@@ -8,8 +8,8 @@ from fastapi import Query
 from golem.control import decisions as deciding
 from golem.control import genealogy, inspection, offspring
 from golem.control.decisions import Decision
+from golem.control.event_reader import EventReader, generation_in, owners_event_types
 from golem.control.genealogy import Branch
-from golem.control.inspection import EventReader, generation_in
 from golem.control.logs import log_reader
 from golem.control.offspring import Offspring
 from golem.core.death.record import IN_WORDS
@@ -166,7 +166,7 @@ def _round_trip(trade: Trade, bought: tuple[str, str] | None) -> RoundTrip:
 
 
 def _types_in(text: str) -> list[str]:
-    known, chosen = inspection.owners_event_types(routine=True), []
+    known, chosen = owners_event_types(routine=True), []
     for asked in (part.strip() for part in text.split(",")):
         if not (matched := [kind for kind in known if asked in (kind, kind.partition(".")[0])]):
             raise BadInput(f"There is no event type or topic {asked[:60]!r}.{suggestion(asked, known)}")
