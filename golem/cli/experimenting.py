@@ -11,8 +11,8 @@ import typer
 from typer import Option
 
 from golem.cli.completing import template_names
+from golem.cli.exit_codes import INTERRUPTED
 from golem.cli.flags import AsJson, LifeFlags
-from golem.cli.tuning import INTERRUPTED
 from golem.core.calendar import parse_timeframe
 from golem.core.errors import BadInput
 

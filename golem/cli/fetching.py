@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 
 import typer
 
+from golem.cli.exit_codes import INTERRUPTED
 from golem.cli.flags import AsJson
 from golem.core.calendar import iso, parse_time, parse_timeframe, timeframe_text
 from golem.core.errors import BadInput
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 GAPS_SHOWN: Final = 5
 GAPS_LISTED: Final = 1_000
-INTERRUPTED: Final = 130
 
 
 @app.command()

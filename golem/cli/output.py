@@ -11,6 +11,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
+from golem.core.calendar import to_the_minute
 from golem.core.text import blank_controls
 
 
@@ -88,7 +89,7 @@ def tally_text(tally: Mapping[str, int]) -> str:
 
 
 def when(iso_time: str | None) -> str:
-    return iso_time[:16].replace("T", " ") if iso_time else ""
+    return to_the_minute(iso_time) if iso_time else ""
 
 
 def _cell(value: RenderableType) -> RenderableType:

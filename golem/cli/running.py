@@ -12,6 +12,7 @@ import typer
 
 from golem.assembly.planning import Plan
 from golem.cli import next_steps, output, prompting, reporting
+from golem.cli.exit_codes import INTERRUPTED
 from golem.cli.flags import LifeFlags
 from golem.cli.screens.live import Narrator
 from golem.cli.screens.plan import plan_screen
@@ -39,7 +40,6 @@ TOUR_WORDS: Final = (
 )
 REFRESH_S: Final = 0.25
 LINGER_S: Final = 5
-INTERRUPTED: Final = 130
 
 
 def run_to_end(

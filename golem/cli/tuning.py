@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
+from golem.cli.exit_codes import INTERRUPTED
 from golem.cli.flags import AsJson, LifeFlags, with_life_flags
 
 app = typer.Typer()
-INTERRUPTED = 130
 
 
 @app.command()
