@@ -102,11 +102,11 @@ def test_the_topology_keeps_a_golem_through_a_dead_worker_and_a_restart_and_kill
             tick = state()["heartbeat"]["tick_number"]
             eventually(lambda: state()["heartbeat"]["tick_number"] > tick + 20, f"alice to go on {why}")
 
-        stack.golem("create", "--name", "alice", "--strategy", "holder.py", "--pace", 5)
+        stack.golem("create", "--name", "alice", "--strategy", "holder.py", "--pace", 5, "--clade")
         eventually(lambda: state()["performance"]["positions"], "alice to buy")
         _assert_joined_up(stack)
 
-        # Either may hold her. The first is back before the second dies, so each death finds the other at work.
+        # Either may hold her, so each dies in turn.
         for number in (0, 1):
             kill_9(stack.running["worker"][number])
             goes_on(f"without worker {number}")
