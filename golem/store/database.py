@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, Final
 
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, make_url
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from golem.core.errors import BadInput, GolemError
@@ -105,6 +104,8 @@ class Database:
 
 @cache
 def _upsert(is_sqlite: bool, table: Table, updated: tuple[str, ...]) -> Insert:
+    from sqlalchemy.dialects import postgresql, sqlite  # slow to import, and a reader needs only its own
+
     insert = sqlite.insert(table) if is_sqlite else postgresql.insert(table)
     if not updated:
         return insert.on_conflict_do_nothing()

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
@@ -21,24 +20,13 @@ from golem.core.windows import Windows
 from golem.store import candles, inbox, nursery, outbox, patches, quarantine, records, reputation, revisions, tables
 from golem.store.codec import encode
 from golem.store.database import Database
+from golem.store.heads import Head as Head
 from golem.store.series import save_windows
 from golem.store.tables import golems, lineages
 
 _PRUNE_EVERY = 500  # events
 _ADVANCE = update(golems).where(golems.c.id == bindparam("golem"), golems.c.version == bindparam("read"))
 _KILLED = select(lineages.c.killed).where(lineages.c.name == bindparam("lineage"))
-
-
-@dataclass(slots=True)
-class Head:
-    """Where a Golem's row stood when it was read."""
-
-    golem_id: str
-    lineage: str
-    version: int
-    audit_seq: int
-    audit_hash: str
-    busy_s: float
 
 
 def insert_golem(connection: Connection, lineage: str, state: GolemState, windows: Windows) -> None:

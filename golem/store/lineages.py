@@ -22,7 +22,7 @@ from golem.markets.pinning import pack, unpack
 from golem.store.candles import pinned as pinned_bytes
 from golem.store.codec import decode, encode
 from golem.store.database import Database
-from golem.store.journal import Head, insert_golem
+from golem.store.heads import Head
 from golem.store.series import load_windows
 from golem.store.tables import candle_sets, documents, golems, lineages
 
@@ -80,6 +80,8 @@ def found(
     history: ChainHistory | None = None,
 ) -> None:
     """`windows` are the founder's, if it has any; `genome` is what it was seeded from; `also` joins the commit."""
+    from golem.store.journal import insert_golem  # it loads every event and port, which a reader does not need
+
     row = {
         "name": charter.name,
         "charter": encode(charter),

@@ -37,7 +37,7 @@ def test_help_loads_no_library_but_typer_and_no_rule_of_trading():
 @ON_EACH_DATABASE
 def test_status_loads_neither_the_orm_nor_what_it_takes_to_live(database, database_url):
     Stored(database, plan_of()).start()
-    living = ("golem.core.steps", "golem.assembly", "golem.strategies", "golem.store.backups", "golem.cli.lives")
+    living = ("golem.core.life", "golem.core.events", "golem.assembly", "golem.strategies", "golem.cli.lives")
     assert loaded_by("status", "alice", unwanted=(*NEVER, *ORM, *living), GOLEM_DATABASE_URL=database_url) == []
 
 
