@@ -53,7 +53,7 @@ def doctor(as_json: AsJson = False) -> None:
 
 @app.command()
 def bench(
-    data: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV file of candles.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="FILE", help="Time replays of these candles.")] = None,
     as_json: AsJson = False,
     age: Annotated[
         int | None,
@@ -62,22 +62,14 @@ def bench(
     subscribers: Annotated[
         int | None, typer.Option(min=1, max=250, metavar="N", help="Compare ticking with and without N live streams.")
     ] = None,
+    part: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="replay, live, soak, scale or start. May be repeated.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every part, as when nothing is named.")] = False,
+    golems: Annotated[int, typer.Option(min=10, max=1_000, metavar="N", help="The size of the live fleet.")] = 200,
+    minutes: Annotated[int, typer.Option(min=1, max=360, metavar="M", help="The length of the soak.")] = 20,
 ) -> None:
     """Measure Golem's speed against baselines, in one run."""
-    from golem.cli import output
-    from golem.core.errors import BadInput
-    from golem.lab.ageing import measure_ageing
-    from golem.lab.bench import measure
+    from golem.cli import benching
 
-    if not (data or age or subscribers):
-        raise BadInput("Give --data FILE, --age TICKS or --subscribers N.")
-    rows = [*(measure(data, output.note) if data else ()), *(measure_ageing(age, output.note) if age else ())]
-    if subscribers:
-        from golem.lab.audience import measure_audience
-
-        rows += measure_audience(subscribers, output.note)
-    if as_json:
-        output.show_json(rows)
-        return
-    cells = [(row.work, row.figure, row.baseline, row.baseline_figure, row.ratio_text) for row in rows]
-    output.show(output.table(("Work", ">Figure", "Baseline", ">Its figure", ">Ratio"), cells))
+    benching.bench(benching.Wanted(data, age, subscribers, part or (), everything, golems, minutes), as_json)

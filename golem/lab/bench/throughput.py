@@ -1,0 +1,91 @@
+"""How many live ticks one worker gets through: against a workflow that does nothing, and as the fleet grows."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Final, NamedTuple
+
+import psutil
+
+from golem.core.errors import GolemError
+from golem.lab.bench.fleet import Fleet, cpu_s, held_still
+from golem.lab.bench.rows import Row, of_rates, of_times
+
+TURNS: Final = 2
+TURN_S: Final = 20
+LEAST_OF_BASELINE: Final = 0.7
+MOST_FOR_TEN_TIMES: Final = 11
+
+
+class _Spell(NamedTuple):
+    ticks: int
+    took_s: float
+    cpu_s: float  # of the worker and Temporal together
+
+
+def measure_throughput(count: int, say: Callable[[str], None], turn_s: float = TURN_S) -> list[Row]:
+    """Every Golem and every baseline workflow rests one second, Temporal's least, so neither side runs out of work."""
+    few = max(1, count // 10)
+    with Fleet(tick_s=1) as fleet:
+        say(f"Ticking {few:,} and then {count:,} live Golems flat out...")
+        fleet.grow_to(few)
+        small = _spell(fleet.ticks, turn_s, fleet.worker, fleet.server.process)
+        small_bytes = fleet.worker_bytes()
+        fleet.grow_to(count)
+        large, empty = _in_turns(fleet, count, turn_s)
+        large_bytes = fleet.worker_bytes()
+    round_s = count * sum(each.cpu_s for each in large) / sum(each.ticks for each in large)
+    small_round_s, of_few = few * small.cpu_s / small.ticks, f"of {few:,}"
+    growth = MOST_FOR_TEN_TIMES * count / (10 * few)
+    held = f"{large_bytes / 1e6:.0f} MB", of_few, f"{small_bytes / 1e6:.0f} MB", small_bytes / large_bytes
+    return [
+        of_rates(f"live ticks, {count:,} Golems", _rate(large), "an empty workflow", _rate(empty), LEAST_OF_BASELINE),
+        of_times(f"CPU for a tick of {count:,} Golems", round_s, of_few, small_round_s, 1 / growth),
+        Row(f"worker's memory with {count:,} Golems", *held),
+    ]
+
+
+def _in_turns(fleet: Fleet, count: int, turn_s: float) -> tuple[list[_Spell], list[_Spell]]:
+    """Each side's worker is frozen through the other's turn, and its workflows then cost the server nothing."""
+    golems, empty, server = [], [], fleet.server.process
+    with _baseline(fleet.server.address, count) as (baseline, activities):
+        for _ in range(TURNS):
+            with held_still(fleet.worker):
+                activities()  # the first answer comes once all have started
+                empty.append(_spell(activities, turn_s, baseline, server))
+            with held_still(baseline):
+                golems.append(_spell(fleet.ticks, turn_s, fleet.worker, server))
+    return golems, empty
+
+
+def _spell(ticks: Callable[[], int], turn_s: float, *processes: psutil.Process) -> _Spell:
+    time.sleep(turn_s / 2)  # for what the last turn left in flight to time out and be done again
+    before, cpu_before_s, started = ticks(), cpu_s(*processes), time.perf_counter()
+    time.sleep(turn_s)
+    if not (done := ticks() - before):
+        raise GolemError(f"Nothing ticked in {turn_s:g} seconds.")
+    return _Spell(done, time.perf_counter() - started, cpu_s(*processes) - cpu_before_s)
+
+
+def _rate(spells: list[_Spell]) -> float:
+    return sum(each.ticks for each in spells) / sum(each.took_s for each in spells)
+
+
+@contextmanager
+def _baseline(address: str, count: int) -> Iterator[tuple[psutil.Process, Callable[[], int]]]:
+    command, pipe = [sys.executable, "-P", "-m", "worker.baseline", address, str(count)], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
+
+        def activities() -> int:
+            assert process.stdin and process.stdout
+            print(file=process.stdin, flush=True)
+            if not (answer := process.stdout.readline()):
+                raise GolemError("The baseline's worker stopped.")
+            return int(answer)
+
+        try:
+            yield psutil.Process(process.pid), activities
+        finally:
+            process.kill()
