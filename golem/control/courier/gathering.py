@@ -24,12 +24,15 @@ LETHE_RESULTS: Final = 20
 class Gatherer:
     def __init__(self, database: Database, client: StyxClient, lineage: Lineage) -> None:
         self._database, self._client, self._lineage, self._name = database, client, lineage, lineage.name
+        self.heard = 0  # Styx's cursor at the last page of alerts
 
     def alerts(self) -> bool:
         """Returns whether there were any."""
         for turn in range(PAGES):
             after = self._link().alerts_after
-            if (page := self._client.alerts(after)).cursor == after:
+            page = self._client.alerts(after)
+            self.heard = page.cursor
+            if page.cursor == after:
                 return turn > 0
             with links.amend(self._database, self._name) as (connection, link):
                 if link.alerts_after == after:  # or another worker came first

@@ -35,6 +35,8 @@ EVERY_S: Final = 1
 RETRY_S: Final = 5
 ALERTS_EVERY_S: Final = 10
 LOOK_EVERY_S: Final = 60
+LOOK_GAP_S: Final = 3  # a large clade's routine looks are this far apart, so that they cost no more than a small one's
+LOOKS_A_ROUND: Final = 5
 LEASE_S: Final = 30
 LETTERS_A_ROUND: Final = 100  # of one lineage, so that a backlog holds up no other
 
@@ -53,6 +55,8 @@ class Courier:
         self._clients = clients or partial(client_for, settings, database)
         self._name, self._busy = uuid.uuid4().hex, threading.Lock()
         self._due: dict[tuple[str, str], float] = {}
+        self._heard: dict[str, int] = {}  # each lineage's cursor after a look that went well
+        self._looked_at: dict[str, float] = {}
         url = settings.styx_url.get_secret_value() if settings.styx_url else ""
         self._place = hashlib.sha256(url.encode()).hexdigest()[:16] if url else ""
 
@@ -60,10 +64,9 @@ class Courier:
         self.send()
         with self._database.read() as connection:
             living = [name for _, name in lineages.living(connection)]
-        for name in living:
-            if self._is_due(name, "alerts", ALERTS_EVERY_S):
-                self._attempt(name, self._look)
+        self._look_round(living)
         now = self._clock()
+        self._heard = {name: self._heard[name] for name in living if name in self._heard}
         self._due = {key: due for key, due in self._due.items() if due > now}
 
     def send(self, in_time: Callable[[], bool] = lambda: True) -> None:
@@ -80,6 +83,23 @@ class Courier:
         with self._database.read() as connection:
             left = sum(outbox.count(connection, name) for name in outbox.senders(connection))
         return f"{left:,} left in the outbox for the next start" if left else "the outbox is empty"
+
+    def _look_round(self, living: list[str]) -> None:
+        """One cursor counts all of an owner's news, so one look can show that the others would find nothing."""
+        newest, looks, now = None, 0, self._clock()
+        every_s = max(LOOK_EVERY_S, len(living) * LOOK_GAP_S)
+        for name in sorted(living, key=lambda name: self._looked_at.get(name, 0)):
+            if looks == LOOKS_A_ROUND:
+                break
+            if not self._is_due(name, "alerts", ALERTS_EVERY_S):
+                continue
+            if newest is None or self._heard.get(name) != newest or now >= self._due.get((name, "look"), 0):
+                self._heard.pop(name, None)
+                self._looked_at[name] = now
+                self._attempt(name, partial(self._look, every_s=every_s))
+                if name in self._heard:
+                    newest, looks = self._heard[name], looks + 1
+        self._looked_at = {name: self._looked_at.get(name, 0) for name in living}
 
     def _is_due(self, name: str, task: str, every_s: float) -> bool:
         if (now := self._clock()) < self._due.get((name, task), 0):
@@ -102,6 +122,7 @@ class Courier:
                 return
         except (StyxUnavailable, StyxRefused, BadInput) as failure:
             trouble, self._due[name, "retry"] = str(failure), self._clock() + RETRY_S
+            self._heard.pop(name, None)
         if (trouble and before.status != "offline") or (not trouble and before.failures):
             with links.amend(self._database, name) as (connection, link):
                 was = link.status or "online"
@@ -109,13 +130,14 @@ class Courier:
                 if (status := link.status or "online") != was and not lineage.ended:
                     quarantine.put(connection, name, link, [Reach(status)])
 
-    def _look(self, lineage: Lineage) -> bool:
+    def _look(self, lineage: Lineage, every_s: float) -> bool:
         if (client := self._clients(lineage.newest_id)) is None:
             return False
         gatherer = Gatherer(self._database, client, lineage)
-        if gatherer.alerts() | self._is_due(lineage.name, "look", LOOK_EVERY_S):
+        if gatherer.alerts() | self._is_due(lineage.name, "look", every_s):
             gatherer.entries()
             gatherer.peers()
+        self._heard[lineage.name] = gatherer.heard
         return True
 
     def _drain(self, lineage: Lineage, in_time: Callable[[], bool]) -> bool:
