@@ -28,6 +28,7 @@ class Life:
     chosen_privacy: Privacy | None = None  # these two are kept outside the state, and read afresh
     witnessed: Witnessed = UNWITNESSED
     next_rungs: list[float] = field(default_factory=list)  # a cache of the lowest milestones still to earn
+    resumable: bool = True  # False where nothing is ever loaded from its commits
 
     @property
     def learns(self) -> bool:
@@ -79,6 +80,7 @@ class Life:
 
     def commit(self) -> None:
         """If this raises, the life is ahead of its journal, and must be thrown away and loaded again."""
-        self.save_strategy()
+        if self.resumable:
+            self.save_strategy()
         self.ports.journal.commit(self.state, self.windows, self.changes)
         self.changes = Changes()

@@ -103,11 +103,12 @@ def _live_out(plan: Plan, watch: Watch, mindful: bool, model: Model | None) -> B
     while born:
         journal = MemoryJournal()
         life = wire(charter, *born, market, wallets, journal, watch, model)
-        life.mindful = mindful
+        life.mindful, life.resumable = mindful, False
         while step := next_step(life):
             run_step(life, step)
             if may_stake:
                 noted[life.state.estate.now_s] = worth_of(life.state.estate)
+        life.save_strategy()
         life.commit()
         states.append(life.state)
         journals.append(journal)

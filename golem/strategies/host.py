@@ -45,6 +45,7 @@ class Host:
         self._schedule = estate.strategy.schedule
         self._loaded_through_s = estate.last_candle_s
         self._running: Running | None = None
+        self._vetted: Running | None = None
         self._changed = self._saved is None
         self._features: dict[str, float] = {}
         self._moved_exits: Exits | None = None
@@ -200,7 +201,7 @@ class Host:
         intents = _checked(wished)
         if intents:
             if not self._is_fork:
-                self._save()  # before it trades
+                self._vet(running)
             named = list(running.strategy.features().items())[:_FEATURES]
             self._features = {str(name): float(value) for name, value in named if isfinite(value)}
         return intents
@@ -236,12 +237,24 @@ class Host:
         except PortFailure as failure:
             raise HistoryLoading(str(failure)) from failure
 
+    def _vet(self, running: Running) -> None:
+        """It trades only on a state that can be saved. A template's has stopped growing by its first signal."""
+        if self._choice.sources or running is not self._vetted:
+            self._save()
+            self._vetted = running
+        else:
+            self._schedule = _schedule_of(running.strategy)
+
     def _save(self) -> None:
         running = self._running or self._load()
-        schedule = running.strategy.schedule
-        if not isinstance(schedule, Schedule | None):
-            raise TypeError("schedule must be a Schedule or None. If it is a method, mark it @property")
+        schedule = _schedule_of(running.strategy)
         self._saved, self._schedule, self._changed = running.save(), schedule, False
+
+
+def _schedule_of(strategy: Strategy) -> Schedule | None:
+    if (schedule := strategy.schedule) is not None and not isinstance(schedule, Schedule):
+        raise TypeError("schedule must be a Schedule or None. If it is a method, mark it @property")
+    return schedule
 
 
 def exits_of(strategy: Strategy) -> Exits:
@@ -251,7 +264,7 @@ def exits_of(strategy: Strategy) -> Exits:
 
 
 def _checked(wished: object) -> list[Intent]:
-    listed = list(wished) if isinstance(wished, list | tuple) else [wished]
+    listed = list(wished) if isinstance(wished, (list, tuple)) else [wished]
     if len(listed) > bounds.INTENTS_PER_CANDLE:
         raise ValueError(f"on_candle returned {len(listed)} intents, over the limit of {bounds.INTENTS_PER_CANDLE}")
     intents = []

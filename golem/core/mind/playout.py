@@ -1,7 +1,8 @@
 """Playing out the ways from a fork in the road, side by side. Ways share one book for as long as they agree."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from typing import NamedTuple, TypeAlias
 
@@ -45,8 +46,12 @@ class Playout:
         self._rules = rules
 
     def opening_factor(self, way: Way) -> float:
+        return _factor(way, self._at_opening)
+
+    @cached_property
+    def _at_opening(self) -> dict[str, float]:
         opening = self._opening
-        return self._factor(way, self._tape.features(opening.row), opening.declared, opening.verdict)
+        return self._multipliers(self._rules, opening.row, opening.declared, opening.verdict)
 
     def run(
         self, fork: Fork, pairs: Sequence[Pair], floors: Mapping[Pair, float], out_of_time: Callable[[], bool]
@@ -101,19 +106,25 @@ class Playout:
             return []
         groups: dict[float, list[Way]] = {1.0: branch.ways}
         if any(isinstance(intent, Buy | TargetExposure) for intent in intents):
-            groups, features = {}, self._tape.features(row)
+            heeded = {each for way in branch.ways for each in way.rules}
+            groups, multipliers = {}, self._multipliers(heeded, row, fork.features(), 1.0)
             for way in branch.ways:
-                groups.setdefault(self._factor(way, features, fork.features(), 1.0), []).append(way)
+                groups.setdefault(_factor(way, multipliers), []).append(way)
         (factor, branch.ways), *others = groups.items()
         split = [_Branch(ways, shadow.twin(), fork.twin(None)) for _, ways in others]
         for each, its_factor in zip((branch, *split), (factor, *(other for other, _ in others)), strict=True):
             each.shadow.wish(intents, candle.close, its_factor)
         return split
 
-    def _factor(self, way: Way, features: Sequence[float], declared: Mapping[str, float], verdict: float) -> float:
-        if way.abstains:
-            return 0.0
-        return combined(multiplier_of(self._rules[each], features, declared, verdict) for each in sorted(way.rules))
+    def _multipliers(
+        self, ids: Iterable[str], row: int, declared: Mapping[str, float], verdict: float
+    ) -> dict[str, float]:
+        features = self._tape.features(row)
+        return {each: multiplier_of(self._rules[each], features, declared, verdict) for each in ids}
+
+
+def _factor(way: Way, multipliers: Mapping[str, float]) -> float:
+    return 0.0 if way.abstains else combined([multipliers[each] for each in sorted(way.rules)])
 
 
 def _past_floors(

@@ -42,6 +42,8 @@ class Table:
     def holds(self, clause: Clause) -> Mask:
         if (column := self.features.get(clause.feature)) is None:
             return np.zeros(self.size, bool)
+        if not column.flags.c_contiguous:  # a column is read many times, and a strided one slowly
+            column = self.features[clause.feature] = column.copy()
         mask: Mask = OPERATORS[clause.op](column, clause.number)
         return mask
 
@@ -110,7 +112,7 @@ class Past:
         return int(np.count_nonzero(first & second)) / max(1, int(np.count_nonzero(first | second)))
 
     def firings(self, rule: Rule, candles: int) -> int:
-        return int(self.candles.fires(rule.when)[-candles:].sum())
+        return int(np.count_nonzero(self.candles.fires(rule.when)[-candles:]))
 
     def cited(self, rule: Rule, count: int) -> tuple[int, ...]:
         """The newest episodes that speak for an entry rule."""

@@ -116,6 +116,7 @@ def refund_credit(life: Life) -> int:
 def review_reserve(life: Life) -> None:
     terms, credit = life.charter.mortality, life.state.credit
     if credit.locked:
-        positions = len(life.state.estate.book.held_assets)
+        book = life.state.estate.book
+        positions = len(book.open_positions) + len(book.stakes)
         initial = life.charter.credit_micros
         credit.set_reserve(reserve_micros(initial, positions, terms.reserve_floor_micros, terms.reserve_fraction))

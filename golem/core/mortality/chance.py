@@ -1,6 +1,7 @@
 """The stochastic clock: a hazard that grows with age, and a roll that only the secret decides."""
 
 import hmac
+from functools import lru_cache
 from math import exp, expm1, log, log1p
 from typing import Final
 
@@ -8,6 +9,7 @@ from golem.core.mortality.vitality import AGE_UNIT_S
 
 BASE_HAZARD: Final = 1e-6
 MAX_HAZARD: Final = 0.001
+_KEYS_KEPT: Final = 16
 _CAPPED_AGE: Final = 300_000  # the cap holds from well before this age, and exp() would overflow long after it
 
 
@@ -29,7 +31,15 @@ def death_probability(start_s: int, end_s: int, fitness: float, base: float = BA
 
 
 def roll(secret: str, lived_ms: int) -> float:
-    return int.from_bytes(hmac.digest(secret.encode(), b"%d" % lived_ms, "sha256")[:8]) / 2**64
+    mac = _keyed(secret).copy()
+    mac.update(b"%d" % lived_ms)
+    return int.from_bytes(mac.digest()[:8]) / 2**64
+
+
+@lru_cache(_KEYS_KEPT)
+def _keyed(secret: str) -> hmac.HMAC:
+    """Setting the key up takes longer than the roll."""
+    return hmac.new(secret.encode(), digestmod="sha256")
 
 
 def is_fatal(rolled: float, start_s: int, end_s: int, fitness: float, base: float) -> bool:

@@ -51,8 +51,9 @@ class Performance:
 
     def mark(self, book: Book, price: float) -> None:
         nav = book.cash_micros / MICROS
-        for position in book.positions.values():
-            nav += position.units / UNITS * price
+        if book.positions:
+            for position in book.positions.values():
+                nav += position.units / UNITS * price
         if book.stakes:
             nav += book.staked_micros(price) / MICROS
         self.nav = nav

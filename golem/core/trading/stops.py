@@ -8,15 +8,17 @@ from golem.core.trading.positions import SpotPosition
 
 def highest_stop(declared: Exits, caged: float | None, position: SpotPosition) -> tuple[float, str] | None:
     """The highest of the stops that cover a position, and its name."""
-    stop = None
-    for fall, top, name in (
-        (caged, position.entry_price, "stop-loss"),
-        (declared.stop_loss, position.entry_price, "stop-loss"),
-        (declared.trailing_stop, position.peak_price, "trailing stop"),
-    ):
-        if fall is not None and (stop is None or top * (1 - fall) > stop[0]):
-            stop = (top * (1 - fall), name)
-    return stop if position.guarded_units else None
+    if not position.guarded_units:
+        return None
+    fall = declared.stop_loss
+    if caged is not None and (fall is None or caged < fall):
+        fall = caged
+    stop = None if fall is None else (position.entry_price * (1 - fall), "stop-loss")
+    if declared.trailing_stop is not None:
+        trailing = position.peak_price * (1 - declared.trailing_stop)
+        if stop is None or trailing > stop[0]:
+            return trailing, "trailing stop"
+    return stop
 
 
 def stop_of(estate: Estate, position: SpotPosition) -> tuple[float, str] | None:
@@ -34,5 +36,6 @@ def touched(
         return min(span.open, stop[0]), stop[1]
     if gain is not None and span.high >= (target := position.entry_price * (1 + gain)) * (1 - 1e-12):
         return max(span.open, target), "take-profit"
-    position.peak_price = max(position.peak_price, span.high)
+    if span.high > position.peak_price:
+        position.peak_price = span.high
     return None
