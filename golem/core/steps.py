@@ -24,9 +24,11 @@ def next_step(life: Life) -> Step | None:
     if state.stage is _ACTIVE:
         if state.mind.counsel.review_due and state.heartbeat.next_tick_s:  # a tick that the owner wants now is first
             return Step.CONSULT_MODEL
-        wait_s, step_s = state.heartbeat.next_tick_s - state.estate.now_s, life.ports.market.step_s
+        wait_s, market = state.heartbeat.next_tick_s - state.estate.now_s, life.ports.market
         # No pulse is shorter than a busy one, so the first test spares the hot path working out the second.
-        return _TICK if wait_s <= step_s(BUSY_PULSE_S) or wait_s <= step_s(pulse_s(life)) else Step.GUARD_PULSE
+        if wait_s <= market.step_s(BUSY_PULSE_S) or wait_s <= market.step_s(pulse_s(life)):
+            return _TICK
+        return Step.GUARD_PULSE
     if state.stage is Stage.PROVISIONING:
         return Step.COMPENSATE if state.provision.error else STEPS[state.provision.done].name
     if state.death:

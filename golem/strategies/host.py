@@ -24,7 +24,6 @@ from golem.strategies.reading import reads_state
 from golem.strategies.running import Running
 from golem.strategies.templates import TEMPLATES
 from golem.strategies.tracebacks import explain
-from golem.strategies.view import View
 from golem.strategies.watchdog import Abandoned, Watch
 
 _T = TypeVar("_T")
@@ -72,9 +71,7 @@ class Host:
             # Candles from before the founding only warm it up: its state must not remember trades that never were.
             if not running.feed(candle) or closed_s < self._founded_s:
                 return ()
-            wished = running.strategy.on_candle(
-                View(running.own.candles, running.longer_candles, closed_s, price, book, conditions, running.frames)
-            )
+            wished = running.strategy.on_candle(running.view._moved_to(closed_s, price, book, conditions))
             if self._choice.sources:
                 self._inspect(running)
             return () if wished is None else self._take(running, wished)

@@ -7,16 +7,18 @@ from golem.core import bounds
 from golem.core.calendar import parse_timeframe, timeframe_text
 from golem.core.candles import Candle, Resampler
 from golem.core.indicators import SMA, Indicator
+from golem.core.trading.book import Book
 from golem.core.trading.declarations import Value
 from golem.strategies import memory
 from golem.strategies.base import IndicatorSlot, StateSlot, Strategy
 from golem.strategies.frames.declaring import FrameStrategy
 from golem.strategies.loading import package_of
-from golem.strategies.view import Frames
+from golem.strategies.view import Frames, View
 
 _CHECKED_BYTES_PER_CANDLE = 1_024
 _FRAME_HEADROOM = 4  # warm-ups in a frame: room for a shift(), and for an EMA to forget its seed
 _SPARE_CANDLES = 2  # they cover a part-built first
+_NO_BOOK = Book()  # until the first candle
 _SEEN = "#seen"  # no attribute can have this name
 
 
@@ -108,6 +110,7 @@ class Running:
             from golem.strategies.frames.window import Window
 
             self.frames = Window(strategy, self.own.candles, self.longer_candles)
+        self.view = View(self.own.candles, self.longer_candles, 0, 0.0, _NO_BOOK, None, self.frames)
         for name, track in self._tracks():
             track.seen = seen.get(name, 0)
 

@@ -78,6 +78,14 @@ class View:
         self._conditions = conditions
         self._frames = frames
 
+    def _moved_to(self, now_s: int, price: float, book: Book, conditions: Conditions | None) -> "View":
+        """For the host. A view's candles move on by themselves, so one view serves for all of them."""
+        self._now_s = now_s
+        self._price = price
+        self._book = book
+        self._conditions = conditions
+        return self
+
     @property
     def candle(self) -> Candle:
         """The one that has just closed."""

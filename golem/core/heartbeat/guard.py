@@ -67,7 +67,7 @@ def watch(life: Life) -> Observation | None:
         performance.close_hours(now_s, book, life.windows)
     if not plain:
         check_losses(life)
-    if not plain or not life.charter.market.is_replay:
+    if not plain or life.charter.market.candles_sha256 is None:  # not a replay, asked without a call
         _check_feed(life, seen)
     return seen
 

@@ -38,7 +38,7 @@ def tick(life: Life) -> None:
     heart.tick += 1
     orders_placed, learns = state.orders_placed, mindful and life.learns
 
-    heart.beat = advance(heart.beat, OBSERVE)  # refused unless the last tick ended; the rest follow in a line
+    heart.beat = OBSERVE if heart.beat is IDLE else advance(heart.beat, OBSERVE)  # which refuses an unfinished tick
     estate.performance.candles += len(seen.candles)
     readings = _observe(life, seen, learns) if mindful else None
 

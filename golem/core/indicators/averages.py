@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from math import floor
 
 from golem.core.candles import Candle
 from golem.core.indicators.base import SOURCES, Sourced
@@ -16,9 +17,11 @@ class SMA(Sourced):
     total: int = 0
 
     def update(self, candle: Candle) -> None:
-        # `add`, written out: this is the hottest line of most backtests, and a second call would show.
-        closes = self.closes
-        closes.append(close := exact(candle.close if self.source == "close" else SOURCES[self.source](candle)))
+        # `add` and the usual case of `exact`, written out: in most backtests every call made here would show.
+        point = candle.close if self.source == "close" else SOURCES[self.source](candle)
+        is_short = 0.0 < point < 1e6 and (nanos := floor(point * 1e9 + 0.5)) / 1e9 == point
+        closes, close = self.closes, nanos * 10**9 if is_short else exact(point)
+        closes.append(close)
         if (count := len(closes)) > self.period:
             close -= closes.popleft()
             count -= 1

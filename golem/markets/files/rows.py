@@ -63,7 +63,7 @@ def read_rows(table: Table, layout: Layout, findings: Findings) -> tuple[list[Ca
     for number, cells in islice(table.rows(), layout.skipped, None):
         candle: Candle | None
         try:
-            candle = Candle(
+            values = (
                 read_time(cells),
                 read(cells[open_]),
                 read(cells[high]),
@@ -71,6 +71,7 @@ def read_rows(table: Table, layout: Layout, findings: Findings) -> tuple[list[Ca
                 read(cells[close]),
                 0.0 if volume is None else read(cells[volume]),
             )
+            candle = tuple.__new__(Candle, values)  # twice as fast as Candle()
         except (ValueError, IndexError):
             candle = None
         if not candle or len(cells) != width or flaw_of(candle) or not 0 <= candle.time_s < LAST_TIME_S:
