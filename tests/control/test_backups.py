@@ -15,10 +15,10 @@ from pathlib import Path
 import pytest
 
 from golem.control.backups import back_up, back_up_if_due, keep_backing_up, restore
-from golem.control.home import open_database
+from golem.control.home import connect_database, open_database
 from golem.control.settings import Settings
 from golem.core.errors import BadInput, StaleVersion
-from golem.store import backups
+from golem.store import backups, schema
 from tests.stored import Stored, everything_in, golem_command, plan_of, settings_for, undisturbed
 
 HOUR_S = 3_600
@@ -198,3 +198,16 @@ def test_of_two_workers_that_share_a_home_one_makes_the_scheduled_backup(home):
         made = list(workers.map(lambda _: back_up_if_due(settings, stored.database), range(2)))
     assert made.count(None) == 1
     assert len(list(settings.home.glob("backups/scheduled-*"))) == 1
+
+
+def test_migrating_twice_backs_an_older_database_up_once_and_leaves_it_in_the_newest_format(tmp_path, capsys):
+    settings = settings_for(tmp_path)
+    with closing(connect_database(settings)) as database:
+        with database.write() as connection:
+            schema.migrate(connection, "0001")
+        for _ in range(2):
+            code, said = golem_command(capsys, settings, "migrate", "--json")
+            assert (code, json.loads(said)) == (0, {"format": schema.FORMATS[-1]})
+        with database.read() as connection:
+            assert schema.format_of(connection) == schema.FORMATS[-1]
+    assert len(list(settings.home.glob("backups/before-migration-*"))) == 1

@@ -149,6 +149,9 @@ def _assert_joined_up(stack):
     query = ["temporal", "workflow", "list", "--query", "GolemLineage='alice'"]
     eventually(lambda: "golem/alice-g0" in stack.run("temporal-namespace", query).out, "her search attribute")
 
+    elsewhere = stack.run("worker", ["env", "GOLEM_TASK_QUEUE=idle", "python", "-P", "-m", "worker.probe"])
+    assert (elsewhere.code, elsewhere.err.startswith("No worker on")) == (1, True)
+
     address = f"127.0.0.1:{stack.ports['postgres']}"
     temporal = f"postgresql://temporal:{stack.services['temporal']['environment']['POSTGRES_PWD']}@{address}"
     with psycopg.connect(f"{temporal}/temporal_visibility") as connection:
