@@ -36,14 +36,14 @@ def escalate(
     prices_micros: Mapping[Tier, int],
 ) -> Escalation:
     """The reason names the last thing that set the tier."""
+    if not (steered or firings):
+        return ALL_CLEAR
     if steered:
         tier, reason = Tier.T2, "steer"
     elif any(firing.severity is Severity.HIGH for firing in firings):
         tier, reason = Tier.T2, "high_probe"
-    elif firings:
-        tier, reason = Tier.T1, "low_probe"
     else:
-        return ALL_CLEAR
+        tier, reason = Tier.T1, "low_probe"
     if tier > CONDUCT[phase].tier_ceiling:
         tier, reason = CONDUCT[phase].tier_ceiling, "conservation_mode"
     if tier > _CAP_CEILINGS[cap]:

@@ -21,7 +21,7 @@ class Phase(IntEnum):
 
     @property
     def label(self) -> str:
-        return self.name.lower()
+        return self._name_.lower()  # `name` is slow, and a worker asks on every tick
 
 
 @dataclass(frozen=True, slots=True)
