@@ -2,6 +2,7 @@
 
 from golem.assembly.relaying import RelayedMarket
 from golem.core.conditions import Observation
+from golem.core.heartbeat.regime import LONGEST_INTERVAL_S
 from golem.core.ports import Market
 
 
@@ -14,4 +15,5 @@ class HastenedMarket(RelayedMarket[Market]):
         return self._market.observe(after_s)
 
     def step_s(self, wanted_s: int) -> int:
-        return min(self._longest_step_s, self._market.step_s(wanted_s))
+        """A span longer than any interval is asked about to tell downtime from lateness, and stays as it is."""
+        return self._market.step_s(min(wanted_s, self._longest_step_s) if wanted_s <= LONGEST_INTERVAL_S else wanted_s)

@@ -138,14 +138,15 @@ class Runner:
         with self._database.read() as connection:
             if (current := lineages.version_and_pace(connection, golem_id)) is None:
                 raise UnknownGolem(f"The database has no Golem {golem_id}.")
-        version, pace = current
-        if loaded is None or loaded.journal.head.version != version:
-            loaded = self._read(golem_id, watch)
+            version, pace = current
+            if loaded and loaded.journal.head.version == version:
+                reputation.brief(connection, loaded.life)
+            else:
+                loaded = None
+        loaded = loaded or self._read(golem_id, watch)
         loaded.pace = pace
         loaded.host.watched_by(watch)
         loaded.life.verbose = bool(pace) or not loaded.life.charter.market.is_replay
-        with self._database.read() as connection:
-            reputation.brief(connection, loaded.life)
         return loaded
 
     def keep(self, loaded: Loaded) -> None:
@@ -182,6 +183,8 @@ class Runner:
             life.ports = replace(life.ports, market=market, nursery=SqlNursery(self._database, golem_id))
             if self._tick_s:
                 life.ports = replace(life.ports, market=HastenedMarket(market, self._tick_s))
+        with self._database.read() as connection:
+            reputation.brief(connection, life)
         assert isinstance(life.ports.strategy, Host)
         return Loaded(life, journal, life.ports.strategy, lacks_model=self._lack_of_model(life))
 

@@ -12,7 +12,7 @@ from golem.core.mind.retrieval import Memory
 from golem.store.points import SPARE, LocalCollection, closest, points_of
 from golem.store.qdrant_server import QdrantServer
 
-LOCAL_COLLECTIONS: Final = 128  # a process keeps those of the lineages that searched last
+LOCAL_COLLECTIONS: Final = 1_000  # a process keeps those of the lineages that searched last
 
 log = logging.getLogger("golem.index")
 _collections: Final[OrderedDict[str, LocalCollection]] = OrderedDict()

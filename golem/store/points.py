@@ -4,8 +4,11 @@ A point is a vector and nothing more: its id is the vector's digest. Which memor
 what the caller holds, so no index can answer with a memory that was rolled back, or with another Golem's.
 """
 
+import itertools
+import weakref
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Final, Generic, NamedTuple, TypeVar
 
@@ -17,8 +20,8 @@ if TYPE_CHECKING:
     from qdrant_client import QdrantClient
 
 SPARE: Final = 5  # points fetched beyond those wanted, since Qdrant's 32-bit scores may swap near neighbours
-_NAME: Final = "memories"
 _SLACK: Final = 100  # points
+_numbers: Final = itertools.count()
 
 _M = TypeVar("_M", bound=Memory)
 
@@ -50,27 +53,38 @@ def closest(
 
 
 class LocalCollection:
-    """qdrant-client's local mode, which is not thread-safe: whoever shares one holds a lock."""
+    """In qdrant-client's local mode, which is not thread-safe: whoever shares one holds a lock."""
 
     def __init__(self) -> None:
-        self._client: QdrantClient | None = None
-        self._held: set[int] = set()
+        self._name = f"memories-{next(_numbers)}"
+        self._held: set[int] | None = None
         self._added = 0
+        self._drop: Callable[[], object] = bool
 
     def search(self, vectors: Mapping[int, Sequence[float]], query: Sequence[float], count: int) -> list[int]:
         """The ids of the nearest of `vectors`. Only what has changed since the last search is written."""
         if not vectors:
             return []
-        from qdrant_client import QdrantClient, models  # slow to import
+        from qdrant_client import models  # slow to import
 
+        client, name = _client(), self._name
+        held, self._held = self._held, None  # one that fails half way is not used again
         # Local mode only hides a deleted point, so its memory is freed by starting again.
-        if self._client is None or self._added > 1.5 * len(vectors) + _SLACK:
-            self._client, self._held, self._added = QdrantClient(":memory:"), set(), 0
-            self._client.create_collection(_NAME, models.VectorParams(size=len(query), distance=models.Distance.COSINE))
-        client, self._client = self._client, None  # one that fails half way is not used again
-        if gone := self._held - vectors.keys():
-            client.delete(_NAME, models.PointIdsList(points=[*gone]))
-        if new := [key for key in vectors if key not in self._held]:
-            client.upsert(_NAME, models.Batch(ids=[*new], vectors=[list(vectors[key]) for key in new]))
-        self._client, self._held, self._added = client, set(vectors), self._added + len(new)
-        return [int(hit.id) for hit in client.query_points(_NAME, list(query), limit=count, with_payload=False).points]
+        if held is None or self._added > 1.5 * len(vectors) + _SLACK:
+            self._drop()
+            self._drop, held, self._added = weakref.finalize(self, client.delete_collection, name), set(), 0
+            client.create_collection(name, models.VectorParams(size=len(query), distance=models.Distance.COSINE))
+        if gone := held - vectors.keys():
+            client.delete(name, models.PointIdsList(points=[*gone]))
+        if new := [key for key in vectors if key not in held]:
+            client.upsert(name, models.Batch(ids=[*new], vectors=[list(vectors[key]) for key in new]))
+        self._held, self._added = set(vectors), self._added + len(new)
+        return [int(hit.id) for hit in client.query_points(name, list(query), limit=count, with_payload=False).points]
+
+
+@cache
+def _client() -> "QdrantClient":
+    """One for all collections: each costs 16 ms and 0.7 MB to make."""
+    from qdrant_client import QdrantClient
+
+    return QdrantClient(":memory:")

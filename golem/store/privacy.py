@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from golem.core.charter import Charter
 from golem.core.privacy import Privacy
 from golem.store.codec import decode
 from golem.store.tables import privacy as table
 
+_STORED = select(table.c.body).where(table.c.lineage == bindparam("name"))
+
 
 def stored(connection: Connection, name: str) -> Privacy | None:
-    body = connection.execute(select(table.c.body).where(table.c.lineage == name)).scalar()
+    body = connection.execute(_STORED, {"name": name}).scalar()
     return decode(Privacy, body) if body else None
 
 

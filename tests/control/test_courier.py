@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from functools import cache
 from itertools import count
 
 import pytest
@@ -293,3 +294,24 @@ def test_a_crash_at_every_commit_of_a_hand_over_gives_one_successor_with_its_gen
     assert alice.problems == []
     rig.carry()
     rig.assert_legacy_arrived_once()
+
+
+def test_one_quiet_look_stands_for_the_clade_and_news_still_reaches_each(rig):
+    names = ("alice", "bob", "carol")
+    golems = [rig.born(name) for name in names]
+    looks, enrolled = [], cache(rig.styx.golem)
+
+    def clients(golem_id):
+        looks.append(golem_id)
+        return enrolled(golem_id)
+
+    courier = Courier(rig.settings, rig.database, clients, rig.styx.clock)
+    courier.round()
+    looks.clear()
+    rig.styx.pass_time(11)
+    courier.round()
+    assert len(looks) == 1
+    rig.styx.golem("dave-g0").alert(wire.NewAlert(id="gone", kind="death", text="Dave has died."))
+    rig.styx.pass_time(11)
+    courier.round()
+    assert [tick(golem).state.kin.alerts_received for golem in golems] == [1, 1, 1]

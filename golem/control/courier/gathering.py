@@ -32,7 +32,7 @@ class Gatherer:
             after = self._link().alerts_after
             page = self._client.alerts(after)
             self.heard = page.cursor
-            if page.cursor == after:
+            if page.cursor >= after and not page.alerts:  # any write moves the cursor, which is then not worth a commit
                 return turn > 0
             with links.amend(self._database, self._name) as (connection, link):
                 if link.alerts_after == after:  # or another worker came first
