@@ -5,6 +5,7 @@ from typing import Final
 from golem.cli.output import when
 from golem.core.snapshot.components import Snapshot
 from golem.core.snapshot.mind import Clade
+from golem.core.snapshot.mind_details import Peer
 
 SHOWN: Final = 4
 _STANDINGS: Final = {"noted": "Note", "waiting": "Waiting", "staged": "On trial", "validated": "On trial"}
@@ -24,9 +25,16 @@ def clade_rows(snapshot: Snapshot) -> list[tuple[str, str]]:
 
 
 def _company(clade: Clade) -> str:
-    known = [peer.golem_id + ("" if peer.status == "active" else f" ({peer.status})") for peer in clade.peers]
+    known = [_named(peer) for peer in clade.peers]
     more = ", and more" * (len(known) > SHOWN)
     return ", ".join(known[:SHOWN]) + more if known else "no sibling seen so far"
+
+
+def _named(peer: Peer) -> str:
+    """A Golem whose machine has stopped was active when it last spoke."""
+    is_out_of_touch = peer.presence == "offline" and peer.status in ("active", "dreaming")
+    state = peer.presence if is_out_of_touch or peer.presence == "dying" else peer.status
+    return peer.golem_id if state == "active" else f"{peer.golem_id} ({state})"
 
 
 def _traffic(clade: Clade) -> str:

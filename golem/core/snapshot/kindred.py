@@ -7,8 +7,10 @@ from golem.core.calendar import iso
 from golem.core.charter import Charter
 from golem.core.clade.hearing import ATTENUATION
 from golem.core.clade.kin import Link
+from golem.core.clade.mail import Peer
 from golem.core.mind.grimoire import Grimoire
 from golem.core.mind.ladder import Status
+from golem.core.payloads import Stage
 from golem.core.snapshot import components, mind
 from golem.core.snapshot import mind_details as parts
 from golem.core.state import GolemState
@@ -41,7 +43,10 @@ def _clade(charter: Charter, state: GolemState, grimoire: Grimoire, link: Link) 
         entries_received=kin.entries_received,
         alerts_received=kin.alerts_received,
         last_sync_at=_when(link.synced_at),
-        peers=[parts.Peer(peer.golem_id, peer.status, iso(peer.last_seen_s)) for peer in link.peers[:most]],
+        peers=[
+            parts.Peer(peer.golem_id, peer.status, iso(peer.last_seen_s), _presence(peer, link))
+            for peer in link.peers[:most]
+        ],
         joined=charter.joins_clade,
         styx=link.status,
         styx_trouble=link.trouble and parts.clipped(link.trouble),
@@ -53,6 +58,15 @@ def _clade(charter: Charter, state: GolemState, grimoire: Grimoire, link: Link) 
             for each in borrowed[:most]
         ],
     )
+
+
+def _presence(peer: Peer, link: Link) -> str:
+    """With Styx out of reach, what was last heard of a peer no longer holds."""
+    if link.status == "offline":
+        return "offline"
+    if peer.status == Stage.TERMINAL:
+        return "dying"
+    return "online" if peer.is_present else "offline"
 
 
 def _contagion(state: GolemState) -> parts.Contagion | None:

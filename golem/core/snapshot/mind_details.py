@@ -143,8 +143,9 @@ class Contagion:
 class Peer:
     aliases: ClassVar[Mapping[str, str]] = {"peer_id": "golem_id"}
     golem_id: str
-    status: str
+    status: str  # its lifecycle state when it last spoke
     last_seen: str
+    presence: str = "offline"  # or "online", or "dying"
 
 
 @dataclass(frozen=True, slots=True)

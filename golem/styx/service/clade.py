@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Table, delete, select, update
+from sqlalchemy import ColumnElement, Row, Table, Update, delete, select, update
 
+from golem.core.clade.mail import AlertKind
 from golem.styx import limits, wire
 from golem.styx.service.river import Caller, River
 from golem.styx.service.tables import alerts, entries, golems, owners
@@ -24,6 +25,8 @@ def raise_alert(river: River, caller: Caller, alert: wire.NewAlert) -> None:
     with river.write(caller.owner) as (connection, sequence):
         connection.execute(river.database.upsert(alerts), row | {"sequence": sequence})
         connection.execute(delete(alerts).where(owned, alerts.c.sequence <= too_old.scalar_subquery()))
+        if alert.kind == AlertKind.DEATH:  # a dying Golem no longer ticks, so no heartbeat will say so
+            connection.execute(_living(caller), {"status": "terminal", "last_seen": river.now_s})
 
 
 def raised_alerts(river: River, caller: Caller, paging: wire.Paging) -> wire.AlertPage:
@@ -33,10 +36,13 @@ def raised_alerts(river: River, caller: Caller, paging: wire.Paging) -> wire.Ale
 
 
 def beat(river: River, caller: Caller, heartbeat: wire.Heartbeat) -> None:
-    """A heartbeat that was slow on its way does not raise the dead."""
-    living = update(golems).where(golems.c.key == caller.golem.key, golems.c.status != "dead")
     with river.database.write() as connection:
-        connection.execute(living, heartbeat.model_dump() | {"last_seen": river.now_s})
+        connection.execute(_living(caller), heartbeat.model_dump() | {"last_seen": river.now_s})
+
+
+def _living(caller: Caller) -> Update:
+    """Word that was slow on its way does not raise the dead."""
+    return update(golems).where(golems.c.key == caller.golem.key, golems.c.status != "dead")
 
 
 def peers(river: River, caller: Caller) -> wire.Peers:
