@@ -23,9 +23,9 @@ def _give(name: str, kind: str, argument: str, as_json: bool) -> None:
 
 @app.command()
 def steer(name: Name, text: Annotated[list[str], typer.Argument(show_default=False)], as_json: AsJson = False) -> None:
-    """Change a parameter or the risk, or stop buying.
+    """Change a parameter or the risk, stop buying, or leave a note.
 
-    TEXT is one of: fast=10, "risk 0.5", "stop buying", "resume buying", "sell everything".
+    TEXT is one of: fast=10, "risk 0.5", "stop buying", "resume buying", "sell everything", "remember: a note".
     """
     _give(name, "steer", " ".join(text), as_json)
 

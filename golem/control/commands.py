@@ -18,7 +18,7 @@ from golem.core.errors import BadInput, ClusterUnavailable
 from golem.core.mind import oversight
 from golem.core.money import parse_amount
 from golem.core.payloads import Command, CommandKind
-from golem.core.steering import parse_parameters, parse_steer
+from golem.core.steering import Remember, parse_parameters, parse_steer
 from golem.core.trading.cage.limits import parse_limit
 from golem.store import inbox, lineages, memories
 from golem.store.database import Database
@@ -105,7 +105,8 @@ def _vet(connection: Connection, lineage: Lineage, golem_id: str, command: Comma
 def _check(lineage: Lineage, command: Command) -> None:
     """Refuse now what the Golem would refuse later, since later may be days away."""
     if command.kind in (CommandKind.STEER, CommandKind.URGENT_STEER):
-        parse_steer(command.argument, lineage.charter.strategy.parameters)
+        if isinstance(parse_steer(command.argument, lineage.charter.strategy.parameters), Remember):
+            oversight.check_learns(lineage.charter)
     elif command.kind is CommandKind.RETUNE:
         parse_parameters(command.argument, lineage.charter.strategy.parameters)
     elif command.kind is CommandKind.LIMIT:

@@ -5,12 +5,21 @@ from typing import assert_never
 from golem.core.chain.terms import Custody
 from golem.core.errors import BadInput, StrategyFault, VenueUnavailable
 from golem.core.life import Life
+from golem.core.mind.stated import take_note
 from golem.core.money import CASH, dollars, to_usd
 from golem.core.mortality import billing, clocks
 from golem.core.ports import Chain
 from golem.core.reloading import check_stop, count_revision
 from golem.core.reputation import earning
-from golem.core.steering import AllowBuying, ScaleRisk, SellEverything, SetParameters, parse_parameters, parse_steer
+from golem.core.steering import (
+    AllowBuying,
+    Remember,
+    ScaleRisk,
+    SellEverything,
+    SetParameters,
+    parse_parameters,
+    parse_steer,
+)
 from golem.core.trading import staking
 from golem.core.trading.book import Exit
 from golem.core.trading.booking import book_transfer
@@ -39,6 +48,8 @@ def steer(life: Life, text: str, urgent: bool = False) -> str:
             staking.release_all(life, "owner's steer")
             pursue_exit(life)
             answer = 'Selling whatever is held. The strategy may buy again unless you say "stop buying".'
+        case Remember(note, lasting):
+            return take_note(life, note, lasting)  # the next tick has nothing new to think about
         case _:
             assert_never(instruction)
     life.state.heartbeat.steered = True

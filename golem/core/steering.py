@@ -31,8 +31,15 @@ class SellEverything:
     pass
 
 
-Steer: TypeAlias = SetParameters | ScaleRisk | AllowBuying | SellEverything
+@dataclass(frozen=True, slots=True)
+class Remember:
+    note: str
+    lasting: bool
 
+
+Steer: TypeAlias = SetParameters | ScaleRisk | AllowBuying | SellEverything | Remember
+
+NOTE_CHARS: Final = 200
 RISK: Final = Parameter(1.0, 0.01, 2.0)
 _BUYS = r"(?:buying|buys|new (?:buys|entries|positions|trades)|entries)"
 _PHRASES: Final[dict[str, Steer]] = {
@@ -48,7 +55,10 @@ _SETTING = r"(\w+)(?: ?= ?| to | )([^\s,=]+)"
 
 
 def parse_steer(text: str, parameters: Mapping[str, Parameter]) -> Steer:
-    said = re.sub(r"^please ", "", " ".join(text.split()).rstrip(".!"), flags=re.IGNORECASE)
+    said = re.sub(r"^please ", "", " ".join(text.split()), flags=re.IGNORECASE)
+    if noted := re.fullmatch(r"remember( for now)?: ?(.*)", said, re.IGNORECASE):
+        return Remember(_note(noted[2]), lasting=not noted[1])
+    said = said.rstrip(".!")
     for phrase, steer in _PHRASES.items():
         if re.fullmatch(phrase, said, re.IGNORECASE):
             return steer
@@ -65,8 +75,14 @@ def parse_steer(text: str, parameters: Mapping[str, Parameter]) -> Steer:
     known = f"NAME=VALUE for a parameter ({', '.join(parameters)}), " if parameters else ""
     raise BadInput(
         f'Cannot act on "{text[:80]}". A steer is one of: {known}'
-        '"risk 0.5", "stop buying", "resume buying", "sell everything".'
+        '"risk 0.5", "stop buying", "resume buying", "sell everything", "remember: TEXT".'
     )
+
+
+def _note(text: str) -> str:
+    if not (text.isprintable() and re.search(r"\w", text)) or len(text) > NOTE_CHARS:
+        raise BadInput(f'A note is up to {NOTE_CHARS} printable characters, as in "remember: weekends are thin".')
+    return text
 
 
 def parse_parameters(text: str, parameters: Mapping[str, Parameter]) -> dict[str, Value]:

@@ -35,7 +35,7 @@ def entry_row(golem: Remembered, entry: Entry) -> dict[str, object]:
         "contradicted": entry.contradicted,
         "pnl_attribution": entry.attribution_usd,
         "provenance": entry.provenance,
-        "source": entry.source,
+        "source": entry.provenance if entry.is_stated else entry.source,
         "source_golem": entry.source_golem,
         "generation": entry.generation,
         "is_guard": entry.is_guard,
@@ -104,6 +104,7 @@ def entries_screen(golem: Remembered, entries: Sequence[Entry]) -> list[Renderab
 
 def entry_screen(golem: Remembered, entry: Entry) -> list[RenderableType]:
     confirmed = f"{entry.confidence:.2f} when last confirmed, {when(iso(entry.confirmed_s))}"
+    origin = entry.provenance if entry.is_stated else f"{entry.provenance} ({entry.source})"
     rows = [
         ("Id", entry.id),
         ("Says", entry.content),
@@ -111,7 +112,7 @@ def entry_screen(golem: Remembered, entry: Entry) -> list[RenderableType]:
         ("Type", entry.type.value + (", learned from a death" if entry.is_bloodstain else "")),
         ("Status", _status(golem, entry)),
         ("Confidence", f"{entry.confidence_at(golem.now_s):.2f} ({confirmed})"),
-        ("From", f"{entry.provenance} ({entry.source}), {entry.source_golem}, {when(iso(entry.created_s))}"),
+        ("From", f"{origin}, {entry.source_golem}, {when(iso(entry.created_s))}"),
     ]
     if entry.rule:
         tally = f"{entry.confirmed:,} for and {entry.contradicted:,} against in all"

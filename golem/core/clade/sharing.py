@@ -52,7 +52,7 @@ def passes_gate(entry: Entry, confidence: float, threshold: float) -> bool:
 
 def is_own(entry: Entry) -> bool:
     """Whether it may leave. What came from a peer keeps its source through promotion and inheritance."""
-    held = entry.status.is_on_ladder or entry.status is Status.NOTED
+    held = entry.status.is_on_ladder or (entry.status is Status.NOTED and not entry.is_stated)
     about_its_model = entry.rule is not None and entry.rule.effect.kind is Kind.VERDICT
     return held and entry.source is not Source.CLADE and entry.word is not Word.DISABLED and not about_its_model
 

@@ -24,7 +24,8 @@ def toxic(state: GolemState, grimoire: Grimoire) -> list[Entry]:
 def held(grimoire: Grimoire) -> list[Entry]:
     """Its notes and the rules that it has tried or has yet to wake. An idea that never got a place is not held."""
     awake = {entry.id: entry for entry in grimoire.entries if entry.status.is_on_ladder or entry.status is Status.NOTED}
-    return [*awake.values(), *(entry for entry in grimoire.dormant if entry.id not in awake)]
+    learned = [entry for entry in awake.values() if not entry.is_stated]
+    return [*learned, *(entry for entry in grimoire.dormant if entry.id not in awake)]
 
 
 def passing(state: GolemState, grimoire: Grimoire) -> list[Entry]:

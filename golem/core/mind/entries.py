@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from math import inf
 from typing import Final
 
 from golem.core.calendar import DAY_S
@@ -12,6 +13,7 @@ from golem.core.mind.rules import Kind, Rule
 CONFIDENCE_FLOOR: Final = 0.05
 CONFIDENCE_CEILING: Final = 0.95
 FADED: Final = 0.1
+OWNER: Final = "owner"  # the provenance of a note that the owner stated
 
 
 class EntryType(StrEnum):
@@ -40,8 +42,14 @@ class Word(StrEnum):
 
 PRIORS: Final = dict(zip(EntryType, (0.5, 0.6, 0.9, 0.7, 0.4), strict=True))
 DECAY_CLASSES: Final = dict(zip(EntryType, ("tactical", "regime", "risk", "regime", "regime"), strict=True))
-HALF_LIVES_S: Final = {"ephemeral": DAY_S, "tactical": 7 * DAY_S, "regime": 14 * DAY_S, "risk": 30 * DAY_S}
-STARTING_CONFIDENCE: Final = {"self": 0.3, "dream": 0.2, "liminal": 0.15, "replicant": 0.3}
+HALF_LIVES_S: Final = {
+    "ephemeral": DAY_S,
+    "tactical": 7 * DAY_S,
+    "regime": 14 * DAY_S,
+    "risk": 30 * DAY_S,
+    "structural": inf,
+}
+STARTING_CONFIDENCE: Final = {"self": 0.3, "dream": 0.2, "liminal": 0.15, "replicant": 0.3, OWNER: CONFIDENCE_CEILING}
 
 
 @dataclass(slots=True)
@@ -84,6 +92,11 @@ class Entry:
     @property
     def domain(self) -> str:
         return (self.rule.effect.domain if self.rule else None) or "trading"
+
+    @property
+    def is_stated(self) -> bool:
+        """By the owner, whose words stay in the lineage: no peer and no genome gets them."""
+        return self.provenance == OWNER
 
     @property
     def is_proven_or_guard(self) -> bool:

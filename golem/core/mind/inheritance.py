@@ -43,6 +43,9 @@ def bequeath(life: Life, heir: GolemState, grimoire: Grimoire) -> None:
             entry.status, entry.evidence = Status.STAGED, Evidence.starting_at(VALIDATED)
             entry.staged_s = heir.estate.now_s
     dormancy.lodge(heir, grimoire, genome)
+    for note in (deepcopy(entry) for entry in life.windows.grimoire.entries if entry.is_stated):
+        note.number, note.episode_ids = heir.mind.number("entries"), []
+        grimoire.file(note)
 
 
 def take_up(life: Life) -> None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
+from golem.core.calendar import duration_text
 from golem.core.life import Life
 from golem.core.mind import parameters
 from golem.core.mind.answers import MOST_PROPOSALS, VERDICTS
@@ -95,8 +96,15 @@ def for_rules(life: Life, task: str, memories: Sequence[Episode | Entry], **fact
         refuted=[entry.content for entry in grimoire.ended.newest(_LISTED) if entry.status is Status.REFUTED],
         episodes=[told(memory) for memory in memories[:_LISTED]],
         **recollection(life, *askers),
+        **_owners_notes(life),
         **facts,
     )
+
+
+def _owners_notes(life: Life) -> dict[str, list[str]]:
+    now_s, notes = life.state.estate.now_s, (entry for entry in life.windows.grimoire.entries if entry.is_stated)
+    said = [f"{duration_text(now_s - note.updated_s)} ago: {note.content}" for note in notes]
+    return {"owner_says": said} if said else {}
 
 
 def left_out_chars(memories: Sequence[Episode | Entry]) -> int:

@@ -63,7 +63,7 @@ class Retuning(Order):
 
 @ROUTES.route("POST", "/steer", 202)
 def steer(site: AtSite, chosen: Chosen, order: Steer) -> Owner[Given]:
-    """Set a parameter or the risk, stop or resume buying, or sell everything. An urgent one starts a tick now."""
+    """Set a parameter or the risk, stop or resume buying, sell all, or leave a note. An urgent one starts a tick."""
     kind = CommandKind.URGENT_STEER if order.priority == "urgent" else CommandKind.STEER
     return _give(site, chosen, kind, order, order.instruction)
 
