@@ -9,11 +9,12 @@ import sys
 
 from temporalio import activity
 from temporalio.client import Client
+from temporalio.runtime import Runtime, TelemetryConfig
 from temporalio.worker import Worker
 
 from workflows.baseline import Baseline
 
-_QUEUE = "baseline"
+_QUEUE = f"baseline-{os.getpid()}"  # an earlier run's workflows stay where no worker polls
 
 
 async def serve(address: str, count: int) -> None:
@@ -24,10 +25,11 @@ async def serve(address: str, count: int) -> None:
         nonlocal done
         done += 1
 
-    client = await Client.connect(address)
+    silent = Runtime(telemetry=TelemetryConfig(logging=None))  # or its warnings would come among the answers
+    client = await Client.connect(address, runtime=silent)
     async with Worker(client, task_queue=_QUEUE, workflows=[Baseline], activities=[nothing]):
         for number in range(count):
-            await client.start_workflow(Baseline.run, id=f"baseline/{number}", task_queue=_QUEUE)
+            await client.start_workflow(Baseline.run, id=f"{_QUEUE}/{number}", task_queue=_QUEUE)
         while await asyncio.to_thread(sys.stdin.readline):
             print(done, flush=True)
         os._exit(0)

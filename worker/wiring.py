@@ -20,6 +20,8 @@ from workflows.thanatopsis import Thanatopsis
 WORKFLOWS: Final = (Life, Thanatopsis, Replicant)
 SANDBOX: Final = SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules("golem"))
 CONCURRENT_STEPS: Final = 256  # a paced replay holds one nearly all the time
+# A new worker replays every workflow's history. Begun all at once, each replay would outlast its task and start over.
+CONCURRENT_WORKFLOW_TASKS: Final = 8
 
 
 def build_worker(client: Client, queue: str, database: Database, runner: Runner, draining: threading.Event) -> Worker:
@@ -31,6 +33,7 @@ def build_worker(client: Client, queue: str, database: Database, runner: Runner,
         activities=[*life_activities(database, runner, draining), stride_activity(database)],
         activity_executor=ThreadPoolExecutor(CONCURRENT_STEPS),
         max_concurrent_activities=CONCURRENT_STEPS,
+        max_concurrent_workflow_tasks=CONCURRENT_WORKFLOW_TASKS,
         # These two set how soon another worker takes over from one that has died.
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
         max_heartbeat_throttle_interval=timedelta(seconds=0.5),

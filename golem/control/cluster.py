@@ -25,7 +25,7 @@ from golem.core.errors import BadInput, ClusterUnavailable
 from golem.core.payloads import LifeInput, ReplicantInput, life_workflow_id, replicant_workflow_id
 
 CALL_TIMEOUT_S: Final = 4
-HISTORY_KEPT: Final = timedelta(days=30)
+HISTORY_KEPT: Final = timedelta(days=Settings.model_fields["history_days"].default)  # unless that is set
 
 
 class Cluster:
@@ -116,7 +116,7 @@ class Cluster:
     async def keep_histories(self) -> None:
         """The dev server forgets a finished workflow after a day."""
         config = NamespaceConfig()
-        config.workflow_execution_retention_ttl.FromTimedelta(HISTORY_KEPT)
+        config.workflow_execution_retention_ttl.FromTimedelta(timedelta(days=self._settings.history_days))
         async with _calling():
             request = UpdateNamespaceRequest(namespace=self.client.namespace, config=config)
             await self.client.workflow_service.update_namespace(request)

@@ -91,7 +91,8 @@ class Settings(BaseSettings):
     key_password: SecretStr | None = None  # opens the keys that Golems sign with
     owner_password: SecretStr | None = None  # opens --keystore, where there is no terminal to ask on
 
-    steps_per_run: int = Field(default=500, ge=1, le=2_000)  # before a workflow continues as new
+    history_days: int = Field(default=30, ge=1, le=365)  # for which the dev server keeps a finished workflow
+    steps_per_run: int = Field(default=100, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
     tick_seconds: int | None = Field(default=None, ge=1, le=120)  # for benchmarks: no live tick waits longer
 

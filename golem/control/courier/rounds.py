@@ -57,6 +57,7 @@ class Courier:
         self._due: dict[tuple[str, str], float] = {}
         self._heard: dict[str, int] = {}  # each lineage's cursor after a look that went well
         self._looked_at: dict[str, float] = {}
+        self._look_every_s = LOOK_EVERY_S
         url = settings.styx_url.get_secret_value() if settings.styx_url else ""
         self._place = hashlib.sha256(url.encode()).hexdigest()[:16] if url else ""
 
@@ -87,7 +88,7 @@ class Courier:
     def _look_round(self, living: list[str]) -> None:
         """One cursor counts all of an owner's news, so one look can show that the others would find nothing."""
         newest, looks, now = None, 0, self._clock()
-        every_s = max(LOOK_EVERY_S, len(living) * LOOK_GAP_S)
+        self._look_every_s = max(LOOK_EVERY_S, len(living) * LOOK_GAP_S)
         for name in sorted(living, key=lambda name: self._looked_at.get(name, 0)):
             if looks == LOOKS_A_ROUND:
                 break
@@ -96,7 +97,7 @@ class Courier:
             if newest is None or self._heard.get(name) != newest or now >= self._due.get((name, "look"), 0):
                 self._heard.pop(name, None)
                 self._looked_at[name] = now
-                self._attempt(name, partial(self._look, every_s=every_s))
+                self._attempt(name, self._look)
                 if name in self._heard:
                     newest, looks = self._heard[name], looks + 1
         self._looked_at = {name: self._looked_at.get(name, 0) for name in living}
@@ -130,11 +131,11 @@ class Courier:
                 if (status := link.status or "online") != was and not lineage.ended:
                     quarantine.put(connection, name, link, [Reach(status)])
 
-    def _look(self, lineage: Lineage, every_s: float) -> bool:
+    def _look(self, lineage: Lineage) -> bool:
         if (client := self._clients(lineage.newest_id)) is None:
             return False
         gatherer = Gatherer(self._database, client, lineage)
-        if gatherer.alerts() | self._is_due(lineage.name, "look", every_s):
+        if gatherer.alerts() | self._is_due(lineage.name, "look", self._look_every_s):
             gatherer.entries()
             gatherer.peers()
         self._heard[lineage.name] = gatherer.heard
@@ -182,6 +183,7 @@ class Courier:
         if isinstance(letter, Beat):
             if posted.golem_id == lineage.newest_id and not lineage.ended:
                 calls.append(partial(Gatherer(self._database, client, lineage).sync, letter))
+                self._due[lineage.name, "look"] = self._clock() + self._look_every_s  # a sync does all that one does
         elif not delivery.is_stale(letter, self._clock() - posted.posted_at):
             calls += delivery.calls_for(self._database, client, lineage, letter)
         if isinstance(letter, Legacy) and lineage.charter.clade.shares:

@@ -30,6 +30,7 @@ from golem.markets.exchanges.binance import Binance
 from golem.store import lineages
 from golem.store.tables import events, golems
 
+BIRTHS_AT_ONCE: Final = 10
 _STRATEGY: Final = """
 from golem.strategies import SMA, Buy, Cross, Sell, Strategy, indicator, param, state
 
@@ -89,10 +90,10 @@ class Fleet:
         if done.returncode:
             raise GolemError(f"golem {words[0]} failed: {done.stderr.strip()}")
 
-    def grow_to(self, count: int) -> None:
+    def grow_to(self, count: int, at_once: int = BIRTHS_AT_ONCE) -> None:
         """Returns once each has ticked. Half trade crosses of differing lengths, and half hold, so a kill must sell."""
         while (wanted := count - len(self.names)) > 0:
-            born = [self._found() for _ in range(min(wanted, 20))]
+            born = [self._found() for _ in range(min(wanted, at_once))]
             for name in born:
                 wait_for(partial(self.tick_times_s, name), f"{name} to tick", 0.1)
 

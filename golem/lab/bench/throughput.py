@@ -3,17 +3,16 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 import psutil
 
+from golem.control.stack.processes import Server
 from golem.core.errors import GolemError
 from golem.lab.bench.fleet import Fleet, cpu_s, held_still
 from golem.lab.bench.rows import Row, of_rates, of_times
 
-TURNS: Final = 2
 TURN_S: Final = 20
 LEAST_OF_BASELINE: Final = 0.7
 MOST_FOR_TEN_TIMES: Final = 11
@@ -29,39 +28,29 @@ def measure_throughput(count: int, say: Callable[[str], None], turn_s: float = T
     """Every Golem and every baseline workflow rests one second, Temporal's least, so neither side runs out of work."""
     few = max(1, count // 10)
     with Fleet(tick_s=1) as fleet:
-        say(f"Ticking {few:,} and then {count:,} live Golems flat out...")
+        say(f"Ticking {count:,} empty workflows, then {few:,} and {count:,} live Golems, flat out...")
+        processes = fleet.worker, fleet.server.process
+        before = _baseline(fleet.server, count, turn_s)
         fleet.grow_to(few)
-        small = _spell(fleet.ticks, turn_s, fleet.worker, fleet.server.process)
-        small_bytes = fleet.worker_bytes()
-        fleet.grow_to(count)
-        large, empty = _in_turns(fleet, count, turn_s)
-        large_bytes = fleet.worker_bytes()
-    round_s = count * sum(each.cpu_s for each in large) / sum(each.ticks for each in large)
+        small, small_bytes = _spell(fleet.ticks, turn_s, *processes), fleet.worker_bytes()
+        fleet.grow_to(count, at_once=count)  # or the last would be born among all the others' ticks
+        large, large_bytes = _spell(fleet.ticks, 2 * turn_s, *processes), fleet.worker_bytes()
+        with held_still(fleet.worker):  # its workflows then cost the server nothing
+            after = _baseline(fleet.server, count, turn_s)
+    round_s = count * large.cpu_s / large.ticks
     small_round_s, of_few = few * small.cpu_s / small.ticks, f"of {few:,}"
+    empty = _rate(before, after)
     growth = MOST_FOR_TEN_TIMES * count / (10 * few)
     held = f"{large_bytes / 1e6:.0f} MB", of_few, f"{small_bytes / 1e6:.0f} MB", small_bytes / large_bytes
     return [
-        of_rates(f"live ticks, {count:,} Golems", _rate(large), "an empty workflow", _rate(empty), LEAST_OF_BASELINE),
+        of_rates(f"live ticks, {count:,} Golems", _rate(large), "an empty workflow", empty, LEAST_OF_BASELINE),
         of_times(f"CPU for a tick of {count:,} Golems", round_s, of_few, small_round_s, 1 / growth),
         Row(f"worker's memory with {count:,} Golems", *held),
     ]
 
 
-def _in_turns(fleet: Fleet, count: int, turn_s: float) -> tuple[list[_Spell], list[_Spell]]:
-    """Each side's worker is frozen through the other's turn, and its workflows then cost the server nothing."""
-    golems, empty, server = [], [], fleet.server.process
-    with _baseline(fleet.server.address, count) as (baseline, activities):
-        for _ in range(TURNS):
-            with held_still(fleet.worker):
-                activities()  # the first answer comes once all have started
-                empty.append(_spell(activities, turn_s, baseline, server))
-            with held_still(baseline):
-                golems.append(_spell(fleet.ticks, turn_s, fleet.worker, server))
-    return golems, empty
-
-
 def _spell(ticks: Callable[[], int], turn_s: float, *processes: psutil.Process) -> _Spell:
-    time.sleep(turn_s / 2)  # for what the last turn left in flight to time out and be done again
+    time.sleep(turn_s / 2)  # to settle
     before, cpu_before_s, started = ticks(), cpu_s(*processes), time.perf_counter()
     time.sleep(turn_s)
     if not (done := ticks() - before):
@@ -69,13 +58,12 @@ def _spell(ticks: Callable[[], int], turn_s: float, *processes: psutil.Process) 
     return _Spell(done, time.perf_counter() - started, cpu_s(*processes) - cpu_before_s)
 
 
-def _rate(spells: list[_Spell]) -> float:
+def _rate(*spells: _Spell) -> float:
     return sum(each.ticks for each in spells) / sum(each.took_s for each in spells)
 
 
-@contextmanager
-def _baseline(address: str, count: int) -> Iterator[tuple[psutil.Process, Callable[[], int]]]:
-    command, pipe = [sys.executable, "-P", "-m", "worker.baseline", address, str(count)], subprocess.PIPE
+def _baseline(server: Server, count: int, turn_s: float) -> _Spell:
+    command, pipe = [sys.executable, "-P", "-m", "worker.baseline", server.address, str(count)], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
 
         def activities() -> int:
@@ -86,6 +74,7 @@ def _baseline(address: str, count: int) -> Iterator[tuple[psutil.Process, Callab
             return int(answer)
 
         try:
-            yield psutil.Process(process.pid), activities
+            activities()  # the first answer comes once all have started
+            return _spell(activities, turn_s, psutil.Process(process.pid), server.process)
         finally:
             process.kill()
