@@ -2,19 +2,30 @@
 
 import argparse
 import asyncio
+import ctypes
 import logging
 import os
+import platform
 
 from golem.control.importing import lasting_imports
 from golem.control.settings import load_settings
 from golem.control.stack.log_lines import start_logging
 from golem.core.errors import BadInput, GolemError
 
+_M_ARENA_MAX, _ARENAS = -8, 2
+
+
+def _share_heaps() -> None:
+    """glibc gives threads up to eight heaps a core, and each stays as large as it has ever been."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, _ARENAS)
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m worker", description=__doc__)
     parser.add_argument("--stack", nargs=2, metavar=("HOME", "ADDRESS"), help="marks a worker of Golem's local stack")
     stack = parser.parse_args().stack
+    _share_heaps()
     with lasting_imports():
         from worker.serve import serve
     try:

@@ -92,7 +92,7 @@ class Settings(BaseSettings):
     owner_password: SecretStr | None = None  # opens --keystore, where there is no terminal to ask on
 
     history_days: int = Field(default=30, ge=1, le=365)  # for which the dev server keeps a finished workflow
-    steps_per_run: int = Field(default=100, ge=1, le=2_000)  # before a workflow continues as new
+    steps_per_run: int = Field(default=50, ge=1, le=2_000)  # before a workflow continues as new
     cold_load: bool = False
     tick_seconds: int | None = Field(default=None, ge=1, le=120)  # for benchmarks: no live tick waits longer
 
