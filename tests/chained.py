@@ -6,11 +6,12 @@ from golem.assembly.chain_access import Access
 from golem.assembly.chain_wiring import Link, find_node, open_desk
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
-from golem.control import commands, inspection
+from golem.control import inspection
+from golem.control.births.founding import found
 from golem.control.chain.auditing import audit_with
 from golem.control.chain.outfitting import Outfitter
 from golem.control.chain.owner import owner_at
-from golem.control.founding import found
+from golem.control.commanding import commands
 from golem.core.chain.terms import ChainTerms, Custody
 from golem.core.payloads import CommandKind, Step
 from golem.core.steps import next_step, run_step

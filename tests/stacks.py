@@ -18,7 +18,8 @@ import psutil
 from golem.assembly.runner import Runner
 from golem.cli.flags import LifeFlags
 from golem.cli.main import main
-from golem.control import founding, inspection
+from golem.control import inspection
+from golem.control.births import founding
 from golem.control.cluster import Cluster
 from golem.control.home import open_database
 from golem.control.settings import load_settings

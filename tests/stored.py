@@ -12,8 +12,9 @@ from sqlalchemy import select
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
 from golem.assembly.wiring import open_market, wire
-from golem.control import commands, inspection
-from golem.control.founding import found
+from golem.control import inspection
+from golem.control.births.founding import found
+from golem.control.commanding import commands
 from golem.control.settings import Settings
 from golem.core.candles import Candle
 from golem.core.conditions import Conditions

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
-from golem.control import founding, inspection
+from golem.control import inspection
+from golem.control.births import founding
 from golem.core.events.trading import OwnerAlert
 from golem.core.payloads import Step
 from golem.store import records

@@ -7,14 +7,14 @@ import threading
 from functools import partial
 
 from golem.assembly.runner import Runner
-from golem.control.backups import keep_backing_up
 from golem.control.chain.access import reach_of
 from golem.control.cluster import Cluster
 from golem.control.courier.rounds import Courier, keep_carrying
 from golem.control.home import open_database
-from golem.control.monitor import keep_pinging
-from golem.control.reconciler import keep_reconciling
 from golem.control.settings import Settings
+from golem.control.upkeep.backups import keep_backing_up
+from golem.control.upkeep.monitor import keep_pinging
+from golem.control.upkeep.reconciler import keep_reconciling
 from golem.core.errors import BadInput, ClusterUnavailable
 from golem.store.database import Database
 from worker.shutdown import phases_of, shut_down

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, Final
 
 from golem.assembly.chain_access import Access, Reach
-from golem.assembly.chain_markets import ChainMarket, RehearsedMarket
-from golem.assembly.rehearsed_venue import RehearsedVenue
+from golem.assembly.wrappers.chain_markets import ChainMarket, RehearsedMarket
+from golem.assembly.wrappers.rehearsed_venue import RehearsedVenue
 from golem.core.chain.gone import ChainGone
 from golem.core.chain.terms import Network
 from golem.core.charter import Charter

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Final, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
-from golem.assembly.toml_file import read_toml
+from golem.assembly.files.toml_file import read_toml
 from golem.core import bounds
 from golem.core.calendar import parse_time
 from golem.core.charter import RESERVE_FACTOR

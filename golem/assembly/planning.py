@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from golem.assembly.chain_plan import Chains, advises_unasked, on_chain, plan_chain
-from golem.assembly.fingerprints import fingerprint as fingerprint
-from golem.assembly.genome_plan import live_candle_s, plan_genome
-from golem.assembly.history_plan import require_paper_data, with_made_up_history
+from golem.assembly.files.persona_file import read_persona
 from golem.assembly.manifest import Manifest, overlay, validate
-from golem.assembly.market_plan import load_market
-from golem.assembly.offspring_plan import plan_offspring
-from golem.assembly.overrides import timeout_in, with_settings
-from golem.assembly.persona_file import read_persona
-from golem.assembly.strategy_plan import Candidate, find_strategy
+from golem.assembly.plans.chain_plan import Chains, advises_unasked, on_chain, plan_chain
+from golem.assembly.plans.fingerprints import fingerprint as fingerprint
+from golem.assembly.plans.genome_plan import live_candle_s, plan_genome
+from golem.assembly.plans.history_plan import require_paper_data, with_made_up_history
+from golem.assembly.plans.market_plan import load_market
+from golem.assembly.plans.offspring_plan import plan_offspring
+from golem.assembly.plans.overrides import timeout_in, with_settings
+from golem.assembly.plans.strategy_plan import Candidate, find_strategy
 from golem.core.candles import Candle
 from golem.core.charter import Charter, MarketChoice, Mortality, Sharing
 from golem.core.errors import BadInput

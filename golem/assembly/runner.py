@@ -10,10 +10,10 @@ from functools import lru_cache, partial
 from typing import Final
 
 from golem.assembly.chain_access import Access, Reach
-from golem.assembly.hastening import HastenedMarket
 from golem.assembly.model_plan import open_model
 from golem.assembly.wiring import open_market, wire
-from golem.assembly.witnessing import WitnessedMarket
+from golem.assembly.wrappers.hastening import HastenedMarket
+from golem.assembly.wrappers.witnessing import WitnessedMarket
 from golem.core.chain.terms import Network
 from golem.core.charter import Charter
 from golem.core.errors import BadInput, GolemError, LineageKilled, StaleVersion

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from golem.assembly.live_plan import SYNTHETIC_LIVE
-from golem.assembly.priming import PrimedMarket
+from golem.assembly.plans.live_plan import SYNTHETIC_LIVE
+from golem.assembly.wrappers.priming import PrimedMarket
 from golem.core.candles import Candle
 from golem.core.charter import Charter, HistoryChoice
 from golem.core.errors import GolemError

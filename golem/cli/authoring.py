@@ -42,7 +42,7 @@ def reload(
     The code is rehearsed first. If it fails, nothing changes.
     """
     from golem.cli.ordering import report_answer
-    from golem.control import reloading
+    from golem.control.commanding import reloading
     from golem.control.home import open_database
     from golem.control.settings import load_settings
 

@@ -152,7 +152,7 @@ class LifeFlags:
             self.manifest_fields(), self.settings or (), archive=bequest_of, chains=_terms_for if on_chain else None
         )
         if plan.needs_model:
-            from golem.control.model_access import require_model
+            from golem.control.births.model_access import require_model
 
             require_model()
         return plan

@@ -22,9 +22,10 @@ def lineage(
     """Show the family tree: what each generation kept, dropped and added."""
     from golem.cli import output
     from golem.cli.screens.lineage import lineage_screen
-    from golem.control import genealogy, inspection
+    from golem.control import inspection
     from golem.control.home import open_database
     from golem.control.settings import load_settings
+    from golem.control.views import genealogy
 
     database = open_database(load_settings())
     result, tree = inspection.result(database, name), genealogy.tree(database, name)
@@ -43,11 +44,11 @@ def genome(
     as_json: Annotated[bool, typer.Option("--json", help="Print it too. Without --out, it is printed anyway.")] = False,
 ) -> None:
     """Export what a Golem has learned, alive or dead, so that another lineage can start from it."""
-    from golem.assembly.genome_file import portable
+    from golem.assembly.files.genome_file import portable
     from golem.cli import output
-    from golem.control import genealogy
     from golem.control.home import open_database
     from golem.control.settings import load_settings
+    from golem.control.views import genealogy
 
     found = genealogy.genome(open_database(load_settings()), name)
     if out:
@@ -57,7 +58,7 @@ def genome(
 
 
 def save_genome(path: Path, found: "Genome") -> None:
-    from golem.assembly.genome_file import write_genome
+    from golem.assembly.files.genome_file import write_genome
     from golem.cli import output
 
     written = write_genome(path, found).entries
@@ -70,8 +71,8 @@ def save_genome(path: Path, found: "Genome") -> None:
 
 
 def bequest_of(golem_id: str) -> "Genome":
-    from golem.control import genealogy
     from golem.control.home import open_database
     from golem.control.settings import load_settings
+    from golem.control.views import genealogy
 
     return genealogy.bequest(open_database(load_settings()), golem_id)

@@ -23,9 +23,9 @@ def playbook(
     """Show the rules that act, those on trial, and what each has earned."""
     from golem.cli import output
     from golem.cli.screens import playbook as screen
-    from golem.control import playbooks
     from golem.control.home import open_database
     from golem.control.settings import load_settings
+    from golem.control.views import playbooks
     from golem.core.errors import BadInput
 
     if revisions and revision:
@@ -63,9 +63,9 @@ def dreams(
     """Read a Golem's dream journal."""
     from golem.cli import output
     from golem.cli.screens.dreams import dream_screen, journal_screen
-    from golem.control import dreams
     from golem.control.home import open_database
     from golem.control.settings import load_settings
+    from golem.control.views import dreams
 
     database = open_database(load_settings())
     if cycle:

@@ -103,11 +103,12 @@ def create(
     from golem.cli import output, prompting, reporting
     from golem.cli.running import dashboard_link
     from golem.cli.screens.plan import plan_screen
-    from golem.control import commands, founding
+    from golem.control.births import founding
+    from golem.control.commanding import commands
     from golem.control.home import open_database
     from golem.control.settings import load_settings
     from golem.control.stack.supervisor import workflow_url
-    from golem.control.vigil import is_stack_down
+    from golem.control.stack.vigil import is_stack_down
     from golem.core.errors import BadInput, ClusterUnavailable
 
     if dry_run:

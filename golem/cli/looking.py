@@ -46,9 +46,9 @@ def status(name: Name, as_json: AsJson = False) -> None:
     with lasting_imports():
         from golem.cli import output
         from golem.cli.screens.status import status_screen
-        from golem.control import vigil
         from golem.control.home import open_database
         from golem.control.settings import load_settings
+        from golem.control.stack import vigil
         from golem.control.status import status as status_of
         from golem.core.visibility import Visibility, project
 
@@ -101,7 +101,7 @@ def trades(
 def _explain(name: str, limit: int, as_json: bool) -> None:
     from golem.cli import output
     from golem.cli.screens.decisions import decisions_screen
-    from golem.control import decisions
+    from golem.control.views import decisions
 
     database = _database()
     found, earlier = decisions.decisions(database, name, limit)
@@ -124,7 +124,7 @@ def logs(
     from golem.cli import output
     from golem.cli.screens import records
     from golem.control import inspection
-    from golem.control.logs import log_reader
+    from golem.control.views.logs import log_reader
     from golem.core.errors import BadInput
 
     if follow and as_json:

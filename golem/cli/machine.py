@@ -37,8 +37,8 @@ def doctor(as_json: AsJson = False) -> None:
     from rich.text import Text
 
     from golem.cli import output
-    from golem.control.doctor import examine
     from golem.control.settings import load_settings
+    from golem.control.upkeep.doctor import examine
 
     findings = examine(load_settings())
     styles = {"ok": "green", "note": "yellow", "problem": "bold red"}

@@ -10,10 +10,11 @@ import typer
 from golem.cli import output
 from golem.cli.partings import teller, whereabouts
 from golem.cli.screens.status import holdings
-from golem.control import commands, inspection
+from golem.control import inspection
 from golem.control.chain import setups
 from golem.control.chain.access import is_gone
-from golem.control.commands import Receipt
+from golem.control.commanding import commands
+from golem.control.commanding.commands import Receipt
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
 from golem.core.chain.terms import Custody
@@ -87,7 +88,7 @@ def end(name: str | None, kind: str, reason: str, as_json: bool) -> None:
 
 
 def recover(name: str, as_json: bool) -> None:
-    from golem.control import recovery
+    from golem.control.commanding import recovery
 
     settings = load_settings()
     database = open_database(settings)

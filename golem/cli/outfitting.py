@@ -10,8 +10,8 @@ from pathlib import Path
 from golem.assembly.planning import Plan
 from golem.cli import output
 from golem.control import devnet
+from golem.control.births.plan_words import plan_facts, set_up_facts
 from golem.control.chain.outfitting import Keystore, outfitter_for
-from golem.control.plan_words import plan_facts, set_up_facts
 from golem.control.settings import Settings
 from golem.core.chain.terms import ChainTerms
 from golem.core.errors import BadInput, GolemError

@@ -5,8 +5,8 @@ from typing import Final
 
 from golem.cli import output
 from golem.control.chain.access import is_gone
-from golem.control.event_reader import EventReader
 from golem.control.settings import Settings
+from golem.control.views.event_reader import EventReader
 from golem.core.chain.following import REVOKED
 from golem.core.chain.terms import ChainTerms, Custody
 from golem.core.death.record import Death

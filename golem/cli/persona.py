@@ -38,7 +38,7 @@ def persona(
     if role is not None and not patch:
         raise BadInput("--role goes with --patch FILE.")
     if schema:
-        from golem.assembly.persona_file import published_schema
+        from golem.assembly.files.persona_file import published_schema
 
         print(published_schema(), end="")
         return
@@ -97,7 +97,8 @@ def _export(cast: "Cast", path: Path, as_imported: bool, private_notes: bool, as
 def _offer(name: str, path: Path, role_id: str | None, as_json: bool) -> None:
     from golem.cli import output
     from golem.cli.ordering import report_answer
-    from golem.control import commands, personas
+    from golem.control import personas
+    from golem.control.commanding import commands
     from golem.control.home import open_database
     from golem.control.settings import load_settings
 

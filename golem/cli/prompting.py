@@ -14,7 +14,7 @@ from golem.core.errors import BadInput
 
 if TYPE_CHECKING:
     from golem.assembly.prompt.proposal import Proposal
-    from golem.control.founding import Outfit
+    from golem.control.births.founding import Outfit
     from golem.control.settings import Settings
     from golem.store.database import Database
 
@@ -45,7 +45,7 @@ def show_plan(flags: LifeFlags, as_json: bool, stored: Charter | None = None, on
 def _proposal(flags: LifeFlags) -> "Proposal | None":
     if "prompt" not in (fields := flags.manifest_fields()):
         return None
-    from golem.control.drafting import proposal_for
+    from golem.control.births.drafting import proposal_for
 
     return proposal_for(fields, flags.settings or ())
 
@@ -55,7 +55,7 @@ def _ask(flags: LifeFlags, proposal: "Proposal") -> None:
     if sys.stdin.readline().strip().lower() in ("y", "yes"):
         return
     if proposal.model:
-        from golem.control.drafting import forget_draft
+        from golem.control.births.drafting import forget_draft
 
         forget_draft(flags.manifest_fields()["prompt"])
     output.note("Nothing was started.")

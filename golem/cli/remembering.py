@@ -10,7 +10,7 @@ from golem.core.mind.entries import EntryType
 from golem.core.mind.ladder import Status
 
 if TYPE_CHECKING:
-    from golem.control.remembered import Remembered
+    from golem.control.views.remembered import Remembered
 
 app = typer.Typer()
 
@@ -35,10 +35,10 @@ def grimoire(
     """Show or search a Golem's memory: its rules, notes and episodes."""
     from golem.cli import output
     from golem.cli.screens import grimoire as screens
-    from golem.control import searching
     from golem.control.home import open_database
-    from golem.control.remembered import remembered
     from golem.control.settings import load_settings
+    from golem.control.views import searching
+    from golem.control.views.remembered import remembered
     from golem.core.mind.retrieval import KEPT, Memory
 
     if entry_id is not None and (search is not None or kind or status or episodes):

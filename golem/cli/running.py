@@ -17,8 +17,10 @@ from golem.cli.flags import LifeFlags
 from golem.cli.screens.live import Narrator
 from golem.cli.screens.plan import plan_screen
 from golem.cli.screens.status import unwatched_warning
-from golem.control import commands, founding, inspection, tokens
+from golem.control import inspection, tokens
+from golem.control.births import founding
 from golem.control.chain.access import is_gone
+from golem.control.commanding import commands
 from golem.control.home import open_database
 from golem.control.settings import Settings, load_settings
 from golem.control.stack import api_home

@@ -67,8 +67,8 @@ def backup(
 ) -> None:
     """Copy every Golem to one file, while they run."""
     from golem.cli import output
-    from golem.control.backups import back_up
     from golem.control.settings import load_settings
+    from golem.control.upkeep.backups import back_up
 
     written = back_up(load_settings(), file)
     output.show_json({"path": str(written)}) if as_json else output.say(f"Backed up to {written}")
@@ -80,8 +80,8 @@ def restore(
 ) -> None:
     """Go back to a backup. What the home holds now is saved first."""
     from golem.cli import output
-    from golem.control import backups
     from golem.control.settings import load_settings
+    from golem.control.upkeep import backups
 
     restored = backups.restore(load_settings(), file)
     if as_json:

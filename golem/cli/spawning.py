@@ -13,8 +13,8 @@ def replicants(name: Name, as_json: AsJson = False) -> None:
     from golem.cli import output
     from golem.cli.screens.offspring import offspring_screen
     from golem.control.home import open_database
-    from golem.control.offspring import offspring
     from golem.control.settings import load_settings
+    from golem.control.views.offspring import offspring
 
     found = offspring(open_database(load_settings()), name)
     if as_json:

@@ -8,16 +8,16 @@ from typing import Final
 from sqlalchemy import func, select
 from sqlalchemy.exc import NoResultFound
 
-from golem.control.event_reader import EventReader as EventReader
-from golem.control.event_reader import generation_in as generation_in
-from golem.control.event_reader import golem_ids_of
-from golem.control.event_reader import owners_event_types as owners_event_types
-from golem.control.reorgs import standing
 from golem.control.status import Status as Status
 from golem.control.status import locate as locate
 from golem.control.status import outline as outline
 from golem.control.status import outline_of as outline_of
 from golem.control.status import status as status
+from golem.control.views.event_reader import EventReader as EventReader
+from golem.control.views.event_reader import generation_in as generation_in
+from golem.control.views.event_reader import golem_ids_of
+from golem.control.views.event_reader import owners_event_types as owners_event_types
+from golem.control.views.reorgs import standing
 from golem.core.bardo import BardoManifest
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput

@@ -6,8 +6,8 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from golem.assembly.persona_file import read_json
-from golem.control.commands import Receipt
+from golem.assembly.files.persona_file import read_json
+from golem.control.commanding.commands import Receipt
 from golem.control.inspection import locate
 from golem.core import bounds
 from golem.core.charter import Charter

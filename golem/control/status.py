@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
-from golem.control.bound_snapshot import with_bindings
-from golem.control.naming import identify
+from golem.control.commanding.naming import identify
+from golem.control.views.bound_snapshot import with_bindings
 from golem.core.calendar import DAY_S
 from golem.core.reputation.standing import Reputation
 from golem.core.snapshot.build import SHELVES, snapshot_of

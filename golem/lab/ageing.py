@@ -11,7 +11,7 @@ import psutil
 
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
-from golem.control.founding import found
+from golem.control.births.founding import found
 from golem.core.calendar import iso
 from golem.core.payloads import Outcome
 from golem.lab.bench import Row

@@ -11,7 +11,7 @@ from typing import Any
 
 from golem.assembly.manifest import overlay, read_manifest, validate
 from golem.assembly.planning import Plan, make_plan
-from golem.assembly.strategy_plan import Candidate
+from golem.assembly.plans.strategy_plan import Candidate
 from golem.core.calendar import iso
 from golem.core.candles import Candle
 from golem.core.errors import BadInput

@@ -12,7 +12,7 @@ import psutil
 
 from golem.assembly.planning import Plan, make_plan
 from golem.control import tokens
-from golem.control.founding import found
+from golem.control.births.founding import found
 from golem.control.settings import Settings
 from golem.control.stack import launch
 from golem.control.stack.processes import API_MODULE, LOOPBACK, is_alive

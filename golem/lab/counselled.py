@@ -13,7 +13,7 @@ def backtest_as_asked(plan: Plan, warn: Callable[[str], None]) -> Backtest:
     """A backtest has no log to read afterwards, so `warn` is told where the model fell short."""
     if not (plan.charter.llm and plan.charter.market.is_replay):
         return backtest(plan)
-    from golem.control.model_access import model_for_a_backtest
+    from golem.control.births.model_access import model_for_a_backtest
 
     with model_for_a_backtest(plan.charter.daily_cap_micros) as model:
         tested = backtest(plan, model=model)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from golem.control.accruals import Staked, coins_in, note_present, nothing_staked, staked_after
+from golem.control.views.accruals import Staked, coins_in, note_present, nothing_staked, staked_after
 from golem.core.candles import Candle
 from golem.core.money import CASH, MICROS, UNITS
 from golem.core.state import Estate

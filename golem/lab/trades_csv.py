@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Final
 
-from golem.control.spreadsheets import as_text
+from golem.control.export.spreadsheets import as_text
 from golem.core.calendar import iso
 from golem.core.errors import BadInput
 from golem.core.money import MICROS, UNITS, decimal_text

@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import Depends, Query
 from starlette.concurrency import run_in_threadpool
 
+from golem.control.commanding.naming import Named, identify
 from golem.control.inspection import DAMAGE, damage_text, locate, status
-from golem.control.naming import Named, identify
 from golem.core.errors import BadInput
 from golem.server.replies import Code, Refusal
 from golem.server.site import AtSite

@@ -7,7 +7,7 @@ from anyio import from_thread
 from fastapi import Request
 from sqlalchemy import Connection
 
-from golem.control import commands
+from golem.control.commanding import commands
 from golem.control.inspection import DAMAGE, damage_text
 from golem.control.stack import crashes
 from golem.control.stack.crashes import Crash

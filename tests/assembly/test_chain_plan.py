@@ -2,9 +2,9 @@
 
 import pytest
 
-from golem.assembly.fingerprints import fingerprint
 from golem.assembly.planning import make_plan
-from golem.control import founding
+from golem.assembly.plans.fingerprints import fingerprint
+from golem.control.births import founding
 from golem.control.home import open_database
 from golem.core.chain.terms import ChainTerms, Custody
 from golem.core.errors import BadInput

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from golem.assembly.fingerprints import fingerprint
-from golem.assembly.genome_file import read_genome, write_genome
+from golem.assembly.files.genome_file import read_genome, write_genome
 from golem.assembly.planning import make_plan
+from golem.assembly.plans.fingerprints import fingerprint
 from golem.core.errors import BadInput
 from golem.core.mind.genome import checksum_of
 from golem.core.mind.rules import FOLLOW_MODEL

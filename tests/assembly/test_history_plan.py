@@ -4,11 +4,12 @@ import pandas as pd
 import pytest
 
 import golem
-from golem.assembly.fingerprints import fingerprint
 from golem.assembly.manifest import overlay, read_manifest
 from golem.assembly.planning import make_plan
+from golem.assembly.plans.fingerprints import fingerprint
 from golem.assembly.runner import Runner
-from golem.control import founding, inspection
+from golem.control import inspection
+from golem.control.births import founding
 from golem.core.calendar import HOUR_S
 from golem.core.errors import BadInput, GolemError
 from golem.lab.backtest import backtest

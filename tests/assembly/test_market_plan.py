@@ -1,7 +1,7 @@
 import pytest
 
 from golem.assembly.manifest import Manifest
-from golem.assembly.market_plan import plan_market
+from golem.assembly.plans.market_plan import plan_market
 from golem.cli.flags import LifeFlags
 from golem.core.calendar import HOUR_S, iso
 from golem.core.errors import BadInput

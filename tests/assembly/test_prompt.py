@@ -7,8 +7,8 @@ import tomllib
 import pytest
 
 import golem
-from golem.assembly.fingerprints import fingerprint
 from golem.assembly.planning import make_plan
+from golem.assembly.plans.fingerprints import fingerprint
 from golem.assembly.prompt.draft import EXAMPLES, NotUnderstood, Refused
 from golem.assembly.prompt.model_draft import checked_draft
 from golem.assembly.prompt.parser import parse

@@ -9,7 +9,7 @@ from sqlalchemy import update
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner, UnknownGolem
 from golem.control import inspection
-from golem.control.founding import set_pace
+from golem.control.births.founding import set_pace
 from golem.core.errors import GolemError, StaleVersion
 from golem.core.payloads import Stage, Step
 from golem.lab.backtest import backtest

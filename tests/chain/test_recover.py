@@ -3,7 +3,8 @@
 import pytest
 
 from golem.assembly.runner import Runner
-from golem.control import founding, inspection
+from golem.control import inspection
+from golem.control.births import founding
 from golem.strategies.watchdog import Watch
 from golem.venues.chain.abi import call
 from tests import real_money

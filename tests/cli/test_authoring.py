@@ -10,7 +10,7 @@ from golem.cli import next_steps
 from golem.cli.flags import LifeFlags
 from golem.cli.main import app
 from golem.cli.running import suggest_next_steps
-from golem.control import founding
+from golem.control.births import founding
 from golem.control.home import open_database
 from golem.control.settings import load_settings
 from golem.core.errors import BadInput

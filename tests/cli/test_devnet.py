@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from golem.cli.flags import LifeFlags
-from golem.control import devnet, founding
+from golem.control import devnet
+from golem.control.births import founding
 from golem.control.stack.processes import is_alive
 from golem.core.chain.terms import ChainTerms, Custody
 from golem.core.errors import GolemError

@@ -5,10 +5,11 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import func, update
 
-from golem.assembly.genome_file import read_genome
+from golem.assembly.files.genome_file import read_genome
 from golem.assembly.planning import make_plan
-from golem.control import founding, genealogy
+from golem.control.births import founding
 from golem.control.home import open_database
+from golem.control.views import genealogy
 from golem.core.errors import BadInput
 from golem.core.mind.rules import Clause
 from golem.lab.backtest import backtest

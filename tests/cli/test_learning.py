@@ -12,7 +12,9 @@ from rich.text import Text
 from golem.assembly.runner import Runner
 from golem.cli.flags import LifeFlags
 from golem.cli.screens.playbook import as_text
-from golem.control import commands, decisions, founding
+from golem.control.births import founding
+from golem.control.commanding import commands
+from golem.control.views import decisions
 from golem.core.mind import admission, climbing
 from golem.core.mind.entries import Proposal, Source
 from golem.core.mind.ladder import Evidence, Status

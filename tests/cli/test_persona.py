@@ -9,9 +9,9 @@ from operator import getitem
 import pytest
 from jsonschema import Draft202012Validator
 
-from golem.assembly.fingerprints import fingerprint
-from golem.assembly.persona_file import published_schema, read_persona
-from golem.assembly.persona_schema import schema_text
+from golem.assembly.files.persona_file import published_schema, read_persona
+from golem.assembly.files.persona_schema import schema_text
+from golem.assembly.plans.fingerprints import fingerprint
 from golem.cli.flags import LifeFlags
 from golem.control import personas
 from golem.core import bounds

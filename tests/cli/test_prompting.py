@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 
 from golem.assembly.planning import make_plan
-from golem.control.founding import found
+from golem.control.births.founding import found
 from tests.models import Act, ModelServer
 
 PROMPT = ("--prompt", "buy $50 of ETH every Monday, stop at -15%")

@@ -8,7 +8,7 @@ from sys import executable
 import pytest
 
 from golem.control.home import open_database
-from golem.control.recall import similar
+from golem.control.views.recall import similar
 from golem.core.calendar import DAY_S
 from golem.core.mind import admission, climbing
 from golem.core.mind.entries import Proposal, Source

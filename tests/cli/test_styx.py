@@ -4,9 +4,10 @@ from contextlib import suppress
 
 import pytest
 
-from golem.control import doctor, styx_access, styx_hosting
+from golem.control import styx_access, styx_hosting
 from golem.control.stack import styx_home, supervisor
 from golem.control.stack.styx_door import StyxDoor
+from golem.control.upkeep import doctor
 from golem.core.errors import BadInput
 from golem.styx import wire
 from golem.styx.client import OwnerClient

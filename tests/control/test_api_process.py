@@ -5,11 +5,11 @@ import socket
 import httpx
 import pytest
 
-from golem.control import doctor
 from golem.control.cluster import Cluster
 from golem.control.stack import api_home, crashes, launch, supervisor
 from golem.control.stack.api_door import ApiDoor
 from golem.control.stack.processes import claimed_ports, find_api
+from golem.control.upkeep import doctor
 from tests.stacks import GOLEM, Home, eventually, kill_9
 
 

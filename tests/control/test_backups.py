@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pytest
 
-from golem.control.backups import back_up, back_up_if_due, keep_backing_up, restore
 from golem.control.home import connect_database, open_database
 from golem.control.settings import Settings
+from golem.control.upkeep.backups import back_up, back_up_if_due, keep_backing_up, restore
 from golem.core.errors import BadInput, StaleVersion
 from golem.store import backups, schema
 from tests.stored import Stored, everything_in, golem_command, plan_of, settings_for, undisturbed

@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import update
 
 from golem.control import inspection
-from golem.control.backups import back_up, restore
 from golem.control.home import open_database
+from golem.control.upkeep.backups import back_up, restore
 from golem.core.errors import BadInput
 from golem.store import tables
 from tests.chained import Chained, candle_file, script_file

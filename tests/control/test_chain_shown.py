@@ -11,13 +11,14 @@ from playwright.sync_api import expect
 
 from golem.cli.output import show
 from golem.cli.screens.result import result_screen
-from golem.control import charts, curves, decisions, inspection
+from golem.control import inspection
 from golem.control.chat import reports
-from golem.control.doctor import examine
 from golem.control.export.statement import statement
 from golem.control.home import open_database
 from golem.control.telemetry.milestones import Told, news
 from golem.control.tokens import Role
+from golem.control.upkeep.doctor import examine
+from golem.control.views import charts, curves, decisions
 from golem.core.chain.news import Standing
 from golem.core.snapshot.outline import mode_of
 from golem.core.visibility import Visibility

@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from golem.assembly.genome_file import read_genome
+from golem.assembly.files.genome_file import read_genome
 from golem.control import inspection
 from golem.control.courier.rounds import LEASE_S, Courier, bundle_path
 from golem.core import bounds

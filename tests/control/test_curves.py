@@ -3,8 +3,9 @@
 import pytest
 from sqlalchemy import delete
 
-from golem.control import charts, curves, inspection
+from golem.control import inspection
 from golem.control.home import open_database
+from golem.control.views import charts, curves
 from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.candles import Candle
 from golem.core.money import CASH

@@ -10,9 +10,9 @@ from golem.assembly.runner import Runner
 from golem.control.export import movements
 from golem.control.export.koinly import csv_of
 from golem.control.export.movements import Meaning, Unexportable, movements_of
+from golem.control.export.spreadsheets import as_text
 from golem.control.export.statement import statement
 from golem.control.home import open_database
-from golem.control.spreadsheets import as_text
 from golem.core.payloads import Step
 from golem.core.trading.ledger import CAPITAL, FEES, MARKET, MODEL, MODEL_BILL, OWNER_CARD, Entry, lines_of, move
 from golem.core.trading.orders import Fill, Side

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from sqlalchemy import update
 
-from golem.control.monitor import keep_pinging
+from golem.control.upkeep.monitor import keep_pinging
 from golem.core.errors import ClusterUnavailable
 from golem.store.database import Database, sqlite_url
 from golem.store.tables import golems

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from golem.control.reconciler import RUNNING_A_ROUND, reconcile
+from golem.control.upkeep.reconciler import RUNNING_A_ROUND, reconcile
 from golem.store.database import Database, sqlite_url
 from golem.store.schema import bring_up_to_date
 from tests.stored import Stored, plan_of

@@ -7,10 +7,12 @@ from itertools import count
 import pytest
 from sqlalchemy import event, func, select
 
-from golem.assembly.fingerprints import fingerprint
 from golem.assembly.planning import make_plan
+from golem.assembly.plans.fingerprints import fingerprint
 from golem.assembly.runner import Runner
-from golem.control import commands, founding, inspection, reloading
+from golem.control import inspection
+from golem.control.births import founding
+from golem.control.commanding import commands, reloading
 from golem.core.errors import BadInput
 from golem.core.payloads import CommandKind, Step
 from golem.store import lineages, tables

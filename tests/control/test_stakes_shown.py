@@ -10,10 +10,12 @@ from types import SimpleNamespace
 import pytest
 
 from golem.assembly.planning import make_plan
-from golem.control import curves, inspection, rehearsal
+from golem.control import inspection
 from golem.control.chat import reports
+from golem.control.commanding import rehearsal
 from golem.control.export.statement import statement
 from golem.control.home import open_database
+from golem.control.views import curves
 from golem.core.errors import BadInput
 from golem.core.trading.book import Release
 from golem.core.trading.stakes import LENT

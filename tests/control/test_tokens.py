@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 from sqlalchemy import delete, insert
 
-from golem.control import backups, styx_hosting, tokens
+from golem.control import styx_hosting, tokens
 from golem.control.home import open_database
 from golem.control.privacy import privacy_of
 from golem.control.tokens import Role
+from golem.control.upkeep import backups
 from golem.core.errors import BadInput
 from golem.core.privacy import Privacy
 from golem.store import tables

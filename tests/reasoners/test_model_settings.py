@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from golem.control.doctor import examine
 from golem.control.settings import Settings, load_settings
+from golem.control.upkeep.doctor import examine
 from golem.core.errors import BadInput
 from golem.reasoners.service import Service
 from tests.models import KEY, Act

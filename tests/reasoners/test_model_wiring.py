@@ -4,7 +4,8 @@ import pytest
 
 import golem
 from golem.cli.flags import LifeFlags
-from golem.control import founding, inspection
+from golem.control import inspection
+from golem.control.births import founding
 from golem.core.events.trading import OwnerAlert
 from golem.core.payloads import Step
 from golem.lab import backtest as loop

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from golem.control import founding
+from golem.control.births import founding
 from golem.core.payloads import Step
 from tests.minds import learner
 from tests.stacks import THREE_LIVES, Home, eventually

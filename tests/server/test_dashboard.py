@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from golem.assembly.runner import Runner
 from golem.cli.flags import LifeFlags
-from golem.control import founding, inspection, privacy
+from golem.control import inspection, privacy
+from golem.control.births import founding
 from golem.core.payloads import Step
 from tests.browsers import Visit, chromium, find_chromium
 from tests.stacks import Home

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from golem.control.plan_words import MORTALITY_IN_WORDS, limits_text
+from golem.control.births.plan_words import MORTALITY_IN_WORDS, limits_text
 from golem.core.death.record import IN_WORDS
 from golem.core.trading.cage.limits import LIMIT_NAMES, no_limits
 from golem.server import dashboard

@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from golem.control import commands
+from golem.control.commanding import commands
 from golem.control.home import open_database
 from golem.control.stack import crashes
 from golem.control.stack.log_lines import Lines

@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import func, insert, select, text, update
 from sqlalchemy.exc import IntegrityError
 
-from golem.control.founding import found
+from golem.control.births.founding import found
 from golem.core.errors import BadInput
 from golem.core.state import GolemState
 from golem.store import lineages, tables

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from golem.assembly.runner import Runner
-from golem.control.doctor import examine
+from golem.control.upkeep.doctor import examine
 from golem.core.mind import reviews
 from golem.core.mind.daimon import NEUTRAL
 from golem.core.mind.episodes import remember

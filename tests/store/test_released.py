@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from golem.control.backups import restore
 from golem.control.home import open_database
 from golem.control.settings import Settings
+from golem.control.upkeep.backups import restore
 from golem.core.payloads import DREAM_STEPS, Stage
 from golem.store import tables
 from golem.store.model_calls import SqlCallBook

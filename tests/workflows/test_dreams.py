@@ -10,7 +10,8 @@ import pytest
 from temporalio.api.enums.v1 import EventType
 from temporalio.worker import Replayer
 
-from golem.control import founding, inspection
+from golem.control import inspection
+from golem.control.births import founding
 from golem.core.mind.dreams.urgency import LEAST_EPISODES
 from golem.core.payloads import DREAM_STEPS, Step
 from golem.lab.backtest import backtest

@@ -7,7 +7,8 @@ import pytest
 from temporalio.api.enums.v1 import EventType
 from temporalio.client import WorkflowExecutionStatus, WorkflowFailureError
 
-from golem.control import commands, inspection
+from golem.control import inspection
+from golem.control.commanding import commands
 from golem.core.payloads import LifeInput
 from tests.stacks import GOLEM, PATIENCE_S, THREE_LIVES, Home, assert_killed, eventually
 

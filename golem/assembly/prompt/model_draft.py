@@ -8,9 +8,9 @@ from typing import Annotated, Final
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from golem.assembly.plans.strategy_plan import Candidate
 from golem.assembly.prompt.draft import EXITS, Draft, Refused
 from golem.assembly.prompt.spelling import respell
-from golem.assembly.strategy_plan import Candidate
 from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.mind.model import Question

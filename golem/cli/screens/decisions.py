@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from golem.cli.output import facts, printable, when
-from golem.control.decisions import Decision, Ending
+from golem.control.views.decisions import Decision, Ending
 from golem.core.events.mind import RuleFired
 from golem.core.money import dollars, figure
 

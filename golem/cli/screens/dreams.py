@@ -8,7 +8,7 @@ from rich.text import Text
 
 from golem.cli.output import facts, table, when
 from golem.cli.screens.playbook import evidence_text
-from golem.control.dreams import Journal, Page
+from golem.control.views.dreams import Journal, Page
 from golem.core.mind.dreams.journal import Replay
 from golem.core.money import dollars
 

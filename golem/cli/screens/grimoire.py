@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from rich.console import RenderableType
 
 from golem.cli.output import facts, table, when
-from golem.control.remembered import Remembered
-from golem.control.searching import Found, Hit
+from golem.control.views.remembered import Remembered
+from golem.control.views.searching import Found, Hit
 from golem.core.calendar import iso
 from golem.core.mind.entries import Entry
 from golem.core.mind.features import named

@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from golem.cli.output import facts, printable, signed, when
-from golem.control.genealogy import Branch, Trait
+from golem.control.views.genealogy import Branch, Trait
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars
 from golem.core.results import Generation

@@ -15,9 +15,9 @@ from golem.cli.screens import status as status_screen
 from golem.cli.screens.feed import STYLES, Feed
 from golem.cli.screens.thinking import mind_rows
 from golem.control import inspection
-from golem.control.event_reader import EventReader
 from golem.control.settings import Settings
 from golem.control.stack.supervisor import workflow_url
+from golem.control.views.event_reader import EventReader
 from golem.core.events import living, mind
 from golem.core.events.event import Envelope
 from golem.store.database import Database

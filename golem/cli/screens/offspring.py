@@ -10,7 +10,7 @@ from golem.core.money import dollars
 from golem.core.offspring.tally import Tally
 
 if TYPE_CHECKING:
-    from golem.control.offspring import Offspring, PhageView, ReplicantView
+    from golem.control.views.offspring import Offspring, PhageView, ReplicantView
 
 
 def offspring_rows(replicants: Tally | None, phages: Tally | None) -> list[tuple[str, RenderableType]]:

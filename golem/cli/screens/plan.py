@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 
 from golem.cli.output import facts, link
-from golem.control.plan_words import MORTALITY_IN_WORDS, costs_text, limits_text, plan_facts, strategy_text
+from golem.control.births.plan_words import MORTALITY_IN_WORDS, costs_text, limits_text, plan_facts, strategy_text
 from golem.core.charter import Charter
 
 __all__ = ["MORTALITY_IN_WORDS", "costs_text", "limits_text", "plan_screen", "strategy_text"]

@@ -6,7 +6,7 @@ from typing import Final
 
 from golem.cli.output import printable, when
 from golem.cli.screens.plan import limits_text, strategy_text
-from golem.control.playbooks import Listed, Playbook
+from golem.control.views.playbooks import Listed, Playbook
 from golem.core.calendar import iso
 from golem.core.mind.records import Revision
 from golem.core.money import dollars

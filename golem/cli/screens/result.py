@@ -8,7 +8,7 @@ from rich.text import Text
 from golem.cli.output import facts, percent, signed, table, tally_text, when
 from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import costs_text, strategy_text
-from golem.control.plan_words import money_words
+from golem.control.births.plan_words import money_words
 from golem.core.charter import Charter
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars

@@ -10,9 +10,9 @@ from golem.cli.screens.clade import clade_rows
 from golem.cli.screens.mind import mind_rows
 from golem.cli.screens.offspring import offspring_rows
 from golem.cli.screens.plan import MORTALITY_IN_WORDS, limits_text, strategy_text
-from golem.control.alarms import alarms_of
-from golem.control.plan_words import money_words
+from golem.control.births.plan_words import money_words
 from golem.control.status import Status
+from golem.control.views.alarms import alarms_of
 from golem.core.calendar import HOUR_S, duration_text
 from golem.core.chain.terms import Custody
 from golem.core.death.record import IN_WORDS

@@ -3,9 +3,9 @@
 from dataclasses import astuple
 from pathlib import Path
 
-from golem.assembly.chain_plan import DEVNET
+from golem.assembly.files.toml_file import read_toml
 from golem.assembly.manifest import Manifest
-from golem.assembly.toml_file import read_toml
+from golem.assembly.plans.chain_plan import DEVNET
 from golem.control import devnet
 from golem.control.settings import Settings
 from golem.core.chain.terms import ChainTerms, Custody, Network

@@ -6,7 +6,7 @@ from typing import Final
 
 from golem.control.chat.news import Mark
 from golem.control.chat.rules import Alert
-from golem.control.vigil import SILENCE_S
+from golem.control.stack.vigil import SILENCE_S
 from golem.core.calendar import DAY_S, HOUR_S, duration_text
 from golem.core.mind.consultation import PATIENCE_S
 from golem.core.money import dollars, to_usd

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Final
 
-from golem.control import giving, inspection
+from golem.control import inspection
 from golem.control.chat import binding as binder
 from golem.control.chat import muting, reports
 from golem.control.chat.allowance import Allowance
 from golem.control.chat.channels import DISCORD
+from golem.control.commanding import giving
 from golem.control.settings import Settings
 from golem.core.calendar import duration_text
 from golem.core.errors import BadInput

@@ -9,13 +9,13 @@ from typing import Final
 from sqlalchemy import Connection, select
 
 from golem.control import inspection
+from golem.control.births.plan_words import money_words
 from golem.control.chat import conditions, news, reports, rules
 from golem.control.chat.binding import PACE
 from golem.control.chat.channels import WEBHOOK, Channels, Hook
 from golem.control.chat.news import Mark
 from golem.control.chat.pacing import Pace
 from golem.control.chat.rules import Alert
-from golem.control.plan_words import money_words
 from golem.core.calendar import DAY_S
 from golem.core.events.event import CATALOGUE
 from golem.core.state import golem_id_of

@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from golem.control import inspection
 from golem.control.privacy import privacy_of
-from golem.control.vigil import silence_s
+from golem.control.stack.vigil import silence_s
 from golem.core.calendar import HOUR_S, duration_text
 from golem.core.death.record import IN_WORDS
 from golem.core.money import dollars, figure

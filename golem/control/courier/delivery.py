@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
-from golem.assembly.genome_file import portable
+from golem.assembly.files.genome_file import portable
 from golem.control.courier.gathering import FRESH_ALERT_S
 from golem.core.charter import Sharing
 from golem.core.clade.mail import Alert, AlertKind, Backup, Claim, Legacy, Letter, origin_of

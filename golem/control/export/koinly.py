@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Final
 
 from golem.control.export.movements import DOLLARS, Amount, Movement
-from golem.control.spreadsheets import as_text
+from golem.control.export.spreadsheets import as_text
 from golem.core.calendar import moment
 from golem.core.money import CASH, MICROS, UNITS, decimal_text
 from golem.core.text import blank_controls

@@ -12,7 +12,7 @@ from golem.control.export.movements import Movement, billed_micros, model_cost, 
 from golem.control.export.on_chain import GAS_KINDS, OnChain, hashes_of, tank_first
 from golem.control.export.stakes import Stakes, stake_in
 from golem.control.inspection import locate
-from golem.control.reorgs import standing
+from golem.control.views.reorgs import standing
 from golem.core.calendar import moment
 from golem.core.errors import BadInput
 from golem.core.trading.ledger import GAS, Entry

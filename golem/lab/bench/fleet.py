@@ -14,8 +14,9 @@ import psutil
 from sqlalchemy import func, select
 
 from golem.assembly.planning import make_plan
-from golem.control import commands, founding
+from golem.control.births import founding
 from golem.control.cluster import Cluster
+from golem.control.commanding import commands
 from golem.control.home import open_database
 from golem.control.settings import Settings
 from golem.control.stack.processes import find_server, find_worker, is_alive, temporal_file

@@ -12,7 +12,7 @@ from typing import Final, NamedTuple
 
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
-from golem.control.founding import found
+from golem.control.births.founding import found
 from golem.core.mind.entries import EntryType, Source, type_of
 from golem.core.mind.features import situation
 from golem.core.mind.genome import Gene, Genome, Record

@@ -11,7 +11,7 @@ from typing import Final
 
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
-from golem.control.founding import found
+from golem.control.births.founding import found
 from golem.core.errors import GolemError
 from golem.core.payloads import Outcome
 from golem.lab.bench.rows import Row, of_times

@@ -8,7 +8,8 @@ from random import Random
 from typing import Final
 
 from golem.assembly.planning import Plan, make_plan
-from golem.control import founding, inspection
+from golem.control import inspection
+from golem.control.births import founding
 from golem.core.calendar import DAY_S, iso
 from golem.core.payloads import DREAM_STEPS, Stage, Step
 from golem.lab.backtest import backtest

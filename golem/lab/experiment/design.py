@@ -9,11 +9,11 @@ from math import ceil
 from pathlib import Path
 from typing import Any, Final
 
-from golem.assembly.fingerprints import fingerprint
 from golem.assembly.manifest import Manifest, validate
-from golem.assembly.market_plan import load_market
 from golem.assembly.planning import make_plan, settled_manifest
-from golem.assembly.strategy_plan import Candidate, find_strategy
+from golem.assembly.plans.fingerprints import fingerprint
+from golem.assembly.plans.market_plan import load_market
+from golem.assembly.plans.strategy_plan import Candidate, find_strategy
 from golem.core import bounds
 from golem.core.calendar import DAY_S, MINUTE_S, timeframe_text
 from golem.core.candles import Candle

@@ -1,6 +1,6 @@
 """The top of the page: what ran, what went wrong, and the result beside buy-and-hold."""
 
-from golem.control.plan_words import money_words
+from golem.control.births.plan_words import money_words
 from golem.core.calendar import iso, to_the_minute
 from golem.core.death.record import IN_WORDS, Cause
 from golem.core.money import dollars

@@ -6,9 +6,9 @@ from typing import Final
 from sqlalchemy import Connection
 
 from golem.assembly.wiring import open_market
-from golem.control.holdings import ranges_of
 from golem.control.inspection import locate
-from golem.control.reorgs import standing
+from golem.control.views.holdings import ranges_of
+from golem.control.views.reorgs import standing
 from golem.core.candles import Candle
 from golem.core.charter import Charter
 from golem.core.errors import GolemError

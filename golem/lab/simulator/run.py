@@ -7,7 +7,7 @@ from typing import Final
 
 from sqlalchemy import delete, select
 
-from golem.assembly.fingerprints import fingerprint
+from golem.assembly.plans.fingerprints import fingerprint
 from golem.assembly.runner import COMMIT_EVERY_S, Runner
 from golem.core.changes import Changes
 from golem.core.charter import Charter

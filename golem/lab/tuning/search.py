@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from golem.assembly.manifest import validate
 from golem.assembly.planning import make_plan
-from golem.assembly.strategy_plan import find_strategy
+from golem.assembly.plans.strategy_plan import find_strategy
 from golem.core.calendar import YEAR_S, timeframe_text
 from golem.core.charter import Charter
 from golem.core.errors import BadInput, GolemError

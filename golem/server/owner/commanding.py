@@ -6,10 +6,11 @@ from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
 from pydantic.json_schema import SkipJsonSchema
 
-from golem.control import catalogue, giving
-from golem.control.catalogue import Tuning
-from golem.control.giving import Given
-from golem.control.naming import Named
+from golem.control.births import catalogue
+from golem.control.births.catalogue import Tuning
+from golem.control.commanding import giving
+from golem.control.commanding.giving import Given
+from golem.control.commanding.naming import Named
 from golem.core import bounds
 from golem.core.errors import BadInput
 from golem.core.payloads import CommandKind

@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import ConfigDict, Field, StrictFloat
 
 from golem.assembly.manifest import Manifest
-from golem.control import commissioning
-from golem.control.catalogue import Catalogue, catalogue
-from golem.control.outlook import outlook_of
-from golem.control.plan_words import plan_facts
+from golem.control.births import commissioning
+from golem.control.births.catalogue import Catalogue, catalogue
+from golem.control.births.plan_words import plan_facts
+from golem.control.stack.outlook import outlook_of
 from golem.core.visibility import Owner
 from golem.server.access import Access
 from golem.server.owner.commanding import Order

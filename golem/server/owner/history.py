@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 
 from fastapi import Query
 
-from golem.control import decisions as deciding
-from golem.control import genealogy, inspection, offspring
-from golem.control.decisions import Decision
-from golem.control.event_reader import EventReader, generation_in, owners_event_types
-from golem.control.genealogy import Branch
-from golem.control.logs import log_reader
-from golem.control.offspring import Offspring
+from golem.control import inspection
+from golem.control.views import decisions as deciding
+from golem.control.views import genealogy, offspring
+from golem.control.views.decisions import Decision
+from golem.control.views.event_reader import EventReader, generation_in, owners_event_types
+from golem.control.views.genealogy import Branch
+from golem.control.views.logs import log_reader
+from golem.control.views.offspring import Offspring
 from golem.core.death.record import IN_WORDS
 from golem.core.death.testament import Testament
 from golem.core.errors import BadInput, suggestion

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from fastapi import Query
 
-from golem.control import dreams as dreaming
-from golem.control import playbooks
-from golem.control.playbooks import Playbook
-from golem.control.remembered import Remembered, remembered
+from golem.control.views import dreams as dreaming
+from golem.control.views import playbooks
+from golem.control.views.playbooks import Playbook
+from golem.control.views.remembered import Remembered, remembered
 from golem.core import bounds
 from golem.core.mind.entries import Entry, EntryType
 from golem.core.mind.ladder import Status

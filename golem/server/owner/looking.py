@@ -6,12 +6,13 @@ from typing import Annotated, Final
 
 from fastapi import Query, Request
 
-from golem.control import charts, fleet, inspection
-from golem.control.charts import Chart
-from golem.control.fleet import Glance, Unreadable
-from golem.control.outlook import outlook_of
+from golem.control import inspection
+from golem.control.stack.outlook import outlook_of
 from golem.control.tokens import Role
-from golem.control.workflow_runs import run_id_of
+from golem.control.views import charts, fleet
+from golem.control.views.charts import Chart
+from golem.control.views.fleet import Glance, Unreadable
+from golem.control.views.workflow_runs import run_id_of
 from golem.core.calendar import parse_time
 from golem.core.money import CASH, to_usd
 from golem.core.payloads import life_workflow_id

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
 
-from golem.control.commissioning import Busy
-from golem.control.giving import Dead, Dying, WrongState
+from golem.control.births.commissioning import Busy
+from golem.control.commanding.giving import Dead, Dying, WrongState
 from golem.core.errors import GolemError
 from golem.markets.exchanges.retrying import Unreachable
 from golem.server.replies import Code, Refusal

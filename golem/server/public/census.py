@@ -12,9 +12,9 @@ from typing import Annotated, Final
 from fastapi import Depends
 from sqlalchemy import Connection, select
 
-from golem.control.curves import Course, Point
 from golem.control.inspection import DAMAGE
 from golem.control.privacy import privacy_of, pseudonym_of
+from golem.control.views.curves import Course, Point
 from golem.core.errors import GolemError
 from golem.core.privacy import Privacy
 from golem.core.reputation.standing import Reputation

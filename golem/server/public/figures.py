@@ -8,7 +8,7 @@ from typing import Final
 
 from sqlalchemy import Connection, select
 
-from golem.control.curves import Course
+from golem.control.views.curves import Course
 from golem.core.calendar import DAY_S
 from golem.core.trading.performance import Moments
 from golem.core.trading.positions import Trade

@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal
 
 from fastapi import Depends
 
-from golem.control.curves import Course
+from golem.control.views.curves import Course
 from golem.core.calendar import DAY_S, HOUR_S
 from golem.core.privacy import Privacy
 from golem.server.public.records import NavPoint

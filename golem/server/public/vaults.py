@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from golem.control.curves import Course
+from golem.control.views.curves import Course
 from golem.core.calendar import DAY_S
 from golem.core.money import CASH
 from golem.core.snapshot.outline import Mode

@@ -2,8 +2,8 @@
 
 import pytest
 
-from golem.assembly.fingerprints import fingerprint
 from golem.assembly.planning import make_plan
+from golem.assembly.plans.fingerprints import fingerprint
 from golem.core import bounds
 from golem.core.clade.mail import Alert, Backup, Beat, Claim, Legacy, Peer, Scent, Synced
 from golem.core.clade.sharing import threshold_of

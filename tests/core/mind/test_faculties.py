@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from golem.assembly.fingerprints import fingerprint
+from golem.assembly.plans.fingerprints import fingerprint
 from golem.core.charter import Faculties
 from golem.core.death.record import Cause
 from golem.core.mind import curator, feelings, parameters

@@ -9,7 +9,7 @@ import pytest
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
 from golem.control import inspection
-from golem.control.founding import found
+from golem.control.births.founding import found
 from golem.core import bounds
 from golem.core.calendar import iso
 from golem.core.payloads import Step

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from golem.assembly.runner import Runner
-from golem.control import founding
+from golem.control.births import founding
 from golem.core.events.event import Envelope
 from golem.core.events.mind import DreamEnded, InsightMoved, MoodChanged, WarningMoved
 from golem.core.money import dollars

@@ -5,7 +5,9 @@ import pytest
 from golem.assembly.planning import make_plan
 from golem.assembly.runner import Runner
 from golem.assembly.wiring import wire
-from golem.control import commands, founding, inspection
+from golem.control import inspection
+from golem.control.births import founding
+from golem.control.commanding import commands
 from golem.core.payloads import CommandKind, Step
 from golem.core.steps import next_step
 from golem.lab.backtest import backtest

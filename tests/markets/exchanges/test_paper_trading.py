@@ -7,7 +7,7 @@ import pytest
 
 from golem.assembly.planning import make_plan
 from golem.assembly.wiring import wire
-from golem.control import founding
+from golem.control.births import founding
 from golem.core.candles import Candle
 from golem.core.errors import BadInput, GolemError
 from golem.core.payloads import Stage

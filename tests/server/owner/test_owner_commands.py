@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from golem.control import commands, fleet, giving
+from golem.control.commanding import commands, giving
 from golem.control.home import open_database
-from golem.control.outlook import outlook_of
+from golem.control.stack.outlook import outlook_of
+from golem.control.views import fleet
 from golem.core.errors import ClusterUnavailable
 from golem.core.payloads import CommandKind, Stage
 from golem.server.access import Access

@@ -7,11 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from golem.assembly.fingerprints import fingerprint
 from golem.assembly.manifest import FIELD_NAMES
 from golem.assembly.planning import make_plan
-from golem.control import commissioning, inspection
-from golem.control.giving import WrongState
+from golem.assembly.plans.fingerprints import fingerprint
+from golem.control import inspection
+from golem.control.births import commissioning
+from golem.control.commanding.giving import WrongState
 from golem.control.home import open_database
 from golem.store import lineages
 from tests.exchanges import Coinbase

@@ -4,8 +4,9 @@ import pytest
 from sqlalchemy import update
 
 from golem.assembly.planning import make_plan
-from golem.control import charts, inspection
+from golem.control import inspection
 from golem.control.home import open_database
+from golem.control.views import charts
 from golem.core.mind import admission, climbing
 from golem.core.mind.dreams import urgency
 from golem.core.mind.entries import Proposal, Source

@@ -1,0 +1,1 @@
+"""The files that an owner brings or takes away."""

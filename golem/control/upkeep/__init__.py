@@ -1,0 +1,1 @@
+"""Keeping a home sound: backups, checks, and starting again what has stopped."""
