@@ -84,6 +84,8 @@ def _spawn_server(settings: Settings, cli: Path, port: int, ui_port: int) -> Ser
         *("--namespace", settings.temporal_namespace),
         *("--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=NORMAL"),
         *("--dynamic-config-value", "frontend.enableServerVersionCheck=false"),
+        # Its one shard hands out tasks 20 times a second at most. When busy, that adds half a second to a kill.
+        *("--dynamic-config-value", "history.transferProcessorMaxPollRPS=200"),
         *(word for name in attributes for word in ("--search-attribute", f"{name}=Keyword")),
     ]
     return Server(spawn(settings, "temporal", command), f"{LOOPBACK}:{port}", f"http://{LOOPBACK}:{ui_port}")
