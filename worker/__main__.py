@@ -6,6 +6,7 @@ import ctypes
 import logging
 import os
 import platform
+import sys
 
 from golem.control.importing import lasting_imports
 from golem.control.settings import load_settings
@@ -13,6 +14,7 @@ from golem.control.stack.log_lines import start_logging
 from golem.core.errors import BadInput, GolemError
 
 _M_ARENA_MAX, _ARENAS = -8, 2
+_TURN_S = 0.001  # after each of its queries, a step waits this long for a busy thread to give way
 
 
 def _share_heaps() -> None:
@@ -26,6 +28,7 @@ def main() -> int:
     parser.add_argument("--stack", nargs=2, metavar=("HOME", "ADDRESS"), help="marks a worker of Golem's local stack")
     stack = parser.parse_args().stack
     _share_heaps()
+    sys.setswitchinterval(_TURN_S)
     with lasting_imports():
         from worker.serve import serve
     try:

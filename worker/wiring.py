@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Final
 
 from temporalio.client import Client
-from temporalio.worker import Worker
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.life import life_activities
@@ -18,6 +18,7 @@ from workflows.replicant import Replicant
 from workflows.thanatopsis import Thanatopsis
 
 WORKFLOWS: Final = (Life, Thanatopsis, Replicant)
+# The tests replay histories in this. A worker does without: it would import the workflows afresh for every run.
 SANDBOX: Final = SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules("golem"))
 CONCURRENT_STEPS: Final = 256  # a paced replay holds one nearly all the time
 # A new worker replays every workflow's history. Begun all at once, each replay would outlast its task and start over.
@@ -29,7 +30,7 @@ def build_worker(client: Client, queue: str, database: Database, runner: Runner,
         client,
         task_queue=queue,
         workflows=WORKFLOWS,
-        workflow_runner=SANDBOX,
+        workflow_runner=UnsandboxedWorkflowRunner(),
         activities=[*life_activities(database, runner, draining), stride_activity(database)],
         activity_executor=ThreadPoolExecutor(CONCURRENT_STEPS),
         max_concurrent_activities=CONCURRENT_STEPS,

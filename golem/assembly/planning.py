@@ -45,10 +45,12 @@ class Plan:
     gas_eth: float | None = None
     advises_unasked: bool = False
 
+    def readings(self, charter: Charter) -> list[Charter]:
+        """Flags that leave learning out also resume a lineage on real money that was founded to act."""
+        return [charter, replace(charter, learning="act")] if self.advises_unasked else [charter]
+
     def describes(self, founded_fingerprint: str) -> bool:
-        """The same flags resume a lineage that was founded while real money's default was still to act."""
-        meant = [self.charter, replace(self.charter, learning="act")] if self.advises_unasked else [self.charter]
-        return founded_fingerprint in map(fingerprint, meant)
+        return founded_fingerprint in map(fingerprint, self.readings(self.charter))
 
     def renamed(self, name: str) -> "Plan":
         return replace(self, charter=replace(self.charter, name=name))

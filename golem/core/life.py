@@ -69,18 +69,18 @@ class Life:
         self.state.estate.strategy.fault = str(fault)
         self.alert("strategy_fault", f"The strategy has stopped; stops are still watched.\n{fault}", "urgent")
 
-    def save_strategy(self) -> None:
+    def save_strategy(self, with_memory: bool = True) -> None:
         strategy = self.state.estate.strategy
         if strategy.memory is not None and strategy.fault is None:
             try:
-                strategy.memory = self.ports.strategy.save()
+                if with_memory:
+                    strategy.memory = self.ports.strategy.save()
                 strategy.schedule = self.ports.strategy.schedule()
             except StrategyFault as fault:
                 self.halt_strategy(fault)
 
     def commit(self) -> None:
         """If this raises, the life is ahead of its journal, and must be thrown away and loaded again."""
-        if self.resumable:
-            self.save_strategy()
+        self.save_strategy(with_memory=self.resumable)
         self.ports.journal.commit(self.state, self.windows, self.changes)
         self.changes = Changes()

@@ -58,7 +58,7 @@ def reloaded_as(database: Database, plan: Plan) -> Lineage | None:
             charter = lineage.charter
             for choice in revisions.waiting(connection, lineage.name):
                 charter = revised(charter, choice)
-            if _same_flags(charter, wanted):
+            if any(_same_flags(charter, each) for each in plan.readings(wanted)):
                 return lineage
     return None
 

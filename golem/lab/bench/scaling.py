@@ -26,7 +26,7 @@ class Sizes:
     """The smaller of each pair."""
 
     plain_candles: int = 50_000
-    mindful_candles: int = 10_000
+    mindful_candles: int = 25_000  # a mind is cheaper in its first few thousand, until its tape and its shelves fill
     entries: int = 200  # ten times this is nearly the most that a genome holds
     life_candles: int = 3_000  # that a Golem with those entries lives through
     turns: int = 2  # the best is kept

@@ -19,12 +19,12 @@ _LOOK_EVERY_S: Final = 0.05
 
 
 class Cost(NamedTuple):
-    cpu_s: float  # the process's start, and the mean for one file
+    cpu_s: float  # the mean for one file
     grown_bytes: int  # the most that the process held, above what its code takes
 
 
 def cost_of(paths: Sequence[Path], plain: bool) -> Cost:
-    importlib.import_module("golem.core.mind.miner")  # with NumPy, so that it counts as part of the start
+    importlib.import_module("golem.core.mind.miner")  # with NumPy, so that no file is charged for it
     process, done = psutil.Process(), threading.Event()
     held = [process.memory_info().rss]
 
@@ -33,7 +33,7 @@ def cost_of(paths: Sequence[Path], plain: bool) -> Cost:
             held.append(process.memory_info().rss)
 
     threading.Thread(target=look, daemon=True).start()
-    start_s, took_s = time.process_time(), 0.0
+    took_s = 0.0
     for path in paths:
         gc.collect()
         started = time.process_time()
@@ -43,7 +43,7 @@ def cost_of(paths: Sequence[Path], plain: bool) -> Cost:
         held.append(process.memory_info().rss)
         del kept
     done.set()
-    return Cost(start_s + took_s / len(paths), max(held) - held[0])
+    return Cost(took_s / len(paths), max(held) - held[0])
 
 
 if __name__ == "__main__":
