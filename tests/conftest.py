@@ -28,6 +28,7 @@ UNTRACED = (
     "tests/strategies/test_agreement.py",
     "tests/strategies/test_porting_page.py",
     "tests/test_field_faults_store.py",
+    "tests/test_manual.py",
     "tests/workflows/test_dreams.py",
     "test_a_host_rebuilt",
     "test_a_long_run_is_thinned",
@@ -50,6 +51,7 @@ UNTRACED = (
 )
 # Started last, one of these files would leave a core idle for a minute or two.
 LONGEST_FIRST = (
+    "tests/test_manual.py",
     "tests/workflows/",
     "tests/lab/test_crashtest",
     "tests/lab/test_simulator",
