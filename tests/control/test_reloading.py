@@ -321,3 +321,11 @@ def test_it_says_what_to_do_when_there_is_no_file_to_read_again(sqlite, tmp_path
     commands.post(sqlite, "bob", CommandKind.KILL)
     with pytest.raises(BadInput, match="The lineage has ended"):
         reloading.post(sqlite, "bob")
+
+
+def test_flags_that_leave_learning_out_resume_a_reloaded_lineage_that_was_founded_to_act(sqlite, tmp_path):
+    alice = Lineage(sqlite, tmp_path, name="alice").run(2)
+    alice.answer(alice.post(SELLER))
+    advising = replace(alice.plan(), charter=replace(alice.plan().charter, learning="advise"))
+    assert reloading.reloaded_as(sqlite, advising) is None
+    assert reloading.reloaded_as(sqlite, replace(advising, advises_unasked=True)).name == "alice"

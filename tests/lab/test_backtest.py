@@ -128,3 +128,11 @@ def test_one_different_trade_changes_the_digest(tmp_path):
 def test_a_live_market_cannot_be_backtested():
     with pytest.raises(BadInput, match="candles that end"):
         run(market="synthetic:live")
+
+
+def test_a_savings_plan_that_dreams_of_a_crash_warns_its_owner_as_a_stored_one_does():
+    fields = {"template_id": "dca", "to": "2024-01-20", "immortal": True, "capital": 1_000}
+    tested = backtest(make_plan(fields, ["unit=hour", "every=6", "amount=100", "max_drawdown_pct=0.2"]))
+    alerts = [each.event for each in tested.journals[0].events if each.event.type == "owner.alert"]
+    assert any("crashes 30%" in alert.message for alert in alerts)
+    assert list(tested.journals[0].grimoire.entries) == []  # no guard would touch its buys
