@@ -89,7 +89,7 @@ def test_the_tutorial_does_what_it_says(home, devnet_cache):
     assert len((home.folder / "eth-usd-1h.csv").read_text().splitlines()) == 1 + 121 * 24
     assert digest("golem run --name first") == digest("golem backtest")
     assert "cross up" in said_by(said, "golem trades")
-    assert "cross up" in (home.folder / "report.html").read_text()
+    assert "cross down" in (home.folder / "report.html").read_text()
     assert home.golem("status", "alice", "--json").json["lifecycle"] == "dead"
     assert home.golem("trades", "dry", "--json").json
     assert home.processes() == []

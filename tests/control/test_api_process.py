@@ -117,4 +117,5 @@ def test_a_temporal_that_is_not_listening_yet_still_has_its_ports_to_itself(tmp_
     with Home(tmp_path) as home:
         (tmp_path / "server").write_text("sleep 60")
         home.start("sh", "server", "start-dev", "--port", port := launch._free_port(0, set()))
+        eventually(lambda: port in claimed_ports(), "the process to show its command line")
         assert launch._free_port(port, set()) == port != launch._free_port(port, claimed_ports())

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import socket
+import subprocess
 import sys
 import threading
 import uuid
@@ -109,3 +110,27 @@ def test_a_worker_pings_the_monitor_and_backs_up_unless_told_not_to(tmp_path, ad
             assert worker.wait(PATIENCE_S) == 0
             assert bool(list(home.path.glob("backups/scheduled-*.db"))) == bool(backup_hours)
         monitor.shutdown()
+
+
+def test_the_health_check_passes_only_once_a_worker_on_this_host_polls(home):
+    def checked():
+        return home.start(sys.executable, "-P", "-m", "worker.probe").wait(PATIENCE_S)
+
+    assert checked() == 1 and "is polling Temporal" in home.output
+    home.start(*WORKER)
+    eventually(lambda: pollers(home), "the worker to poll")
+    assert checked() == 0
+
+
+def test_the_benchmarks_baseline_counts_the_activities_of_workflows_that_go_round(home, address):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    baseline = home.start(sys.executable, "-P", "-m", "worker.baseline", address, 3, **pipes)
+
+    def activities():
+        print(file=baseline.stdin, flush=True)
+        return int(baseline.stdout.readline())
+
+    eventually(lambda: activities() > 3, "a workflow to come round again")
+    assert home.temporal(lambda client: client.count_workflows("WorkflowType = 'Baseline'")).count == 3
+    baseline.stdin.close()
+    assert baseline.wait(PATIENCE_S) == 0
