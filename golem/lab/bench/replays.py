@@ -23,9 +23,9 @@ from golem.core.money import UNITS
 from golem.lab.backtest import backtest
 from golem.lab.bench.rows import Row, of_rates, of_times
 from golem.lab.bench.sample import write_candles
-from golem.lab.bench.scratch import GOLEM, environment
+from golem.lab.bench.scratch import GOLEM, environment, with_bytecode
 
-ROUNDS: Final = 5  # the best is kept: noise only ever slows a run down
+ROUNDS: Final = 9  # the best is kept: noise only ever slows a run down
 MINDFUL_ROUNDS: Final = 2
 LEAST_PLAIN: Final = 1.0
 LEAST_MINDFUL: Final = 1 / 10
@@ -54,13 +54,14 @@ def measure_backtests(data: Path, say: Callable[[str], None], rounds: int = ROUN
     differing = 0
     with tempfile.TemporaryDirectory() as folder:
         shared = _readable_by_both(data, plain, Path(folder)) if has_rival else data
+        cache = Path(folder, "bytecode") if rounds > 1 else None  # the first round fills it, for both sides
         for turn in range(rounds):
             plain_s = min(plain_s, _cpu_s(partial(backtest, plain)))
             if turn < MINDFUL_ROUNDS:
                 mortal_s = min(mortal_s, _cpu_s(partial(backtest, mortal)))
-            process_s = min(process_s, _golem("backtest", shared, "--plain", "--slippage-bps", "0")[1])
+            process_s = min(process_s, _golem("backtest", shared, "--plain", "--slippage-bps", "0", cache=cache)[1])
             if has_rival:
-                loop_s, took_s, theirs = _rival_turn(shared)
+                loop_s, took_s, theirs = _rival_turn(shared, cache)
                 rival_s, rival_process_s = min(rival_s, loop_s), min(rival_process_s, took_s)
     if has_rival and (differing := count_differing(_round_trips(plain), theirs, plain.candles[-1].time_s)):
         say(f"{differing:,} trades differ from those of {_RIVAL}, so the plain rows count as missed.")
@@ -117,11 +118,11 @@ def _readable_by_both(data: Path, plan: Plan, folder: Path) -> Path:
     return write_candles(folder / "candles.csv", plan.candles)
 
 
-def _rival_turn(data: Path) -> tuple[float, float, list[RoundTrip]]:
+def _rival_turn(data: Path, cache: Path | None) -> tuple[float, float, list[RoundTrip]]:
     from golem.lab.bench import rival
 
     loop_s = _cpu_s(partial(rival.run, rival.prepare(rival.read(str(data)))))
-    trades, took_s = _process(_RIVAL, sys.executable, "-P", rival.__file__, str(data))
+    trades, took_s = _process(_RIVAL, sys.executable, "-P", rival.__file__, str(data), cache=cache)
     return loop_s, took_s, [RoundTrip(*trade) for trade in trades]
 
 
@@ -132,15 +133,16 @@ def _cpu_s(work: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
-def _golem(command: str, data: Path, *flags: str) -> tuple[Any, float]:
-    return _process(f"golem {command}", *GOLEM, command, "--data", str(data), "--json", *flags)
+def _golem(command: str, data: Path, *flags: str, cache: Path | None = None) -> tuple[Any, float]:
+    return _process(f"golem {command}", *GOLEM, command, "--data", str(data), "--json", *flags, cache=cache)
 
 
-def _process(name: str, *command: str) -> tuple[Any, float]:
+def _process(name: str, *command: str, cache: Path | None) -> tuple[Any, float]:
     """What it printed as JSON, and how long it took from start to exit."""
     with tempfile.TemporaryDirectory() as home:
+        settings = with_bytecode(environment(home), cache) if cache else environment(home)
         started = time.perf_counter()
-        done = subprocess.run(command, env=environment(home), capture_output=True, text=True)
+        done = subprocess.run(command, env=settings, capture_output=True, text=True)
         took_s = time.perf_counter() - started
     if done.returncode:
         raise GolemError(f"{name} failed: {done.stderr.strip()}")

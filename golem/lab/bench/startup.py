@@ -15,7 +15,7 @@ from golem.control.births.founding import found
 from golem.core.errors import GolemError
 from golem.core.payloads import Outcome
 from golem.lab.bench.rows import Row, of_times
-from golem.lab.bench.scratch import GOLEM, environment
+from golem.lab.bench.scratch import GOLEM, environment, with_bytecode
 from golem.store.database import Database, sqlite_url
 from golem.store.schema import bring_up_to_date
 from golem.strategies.watchdog import Watch
@@ -32,9 +32,7 @@ def measure_startup(say: Callable[[str], None], turns: int = TURNS, age_ticks: i
     with tempfile.TemporaryDirectory() as home:
         say(f"Starting golem {turns} times, on a Golem of {age_ticks:,} ticks...")
         _raise_golem(Path(home), age_ticks)
-        # Both sides get the same cache of bytecode, even where Python may not write beside the source.
-        settings = environment(home) | {"PYTHONPYCACHEPREFIX": str(Path(home, "bytecode"))}
-        settings.pop("PYTHONDONTWRITEBYTECODE", None)
+        settings = with_bytecode(environment(home), Path(home, "bytecode"))
         commands = [_BASELINE, *((*GOLEM, *words) for words in _MOST_TIMES)]
         _, *timed = ([_time_s(command, settings) for command in commands] for _ in range(1 + turns))  # one fills it
     baseline_s, *best_s = map(min, zip(*timed, strict=True))
