@@ -31,7 +31,7 @@ async def serve(settings: Settings, address: str | None) -> None:
     if (cluster := await _connect(settings, address, stopping)) is None:
         return
     runner = _runner(settings, database)
-    worker = build_worker(cluster.client, settings.task_queue, database, runner, draining)
+    worker = build_worker(cluster.client, settings.task_queue, database, runner, draining, local=address is not None)
     chores = [keep_reconciling(database, cluster)]
     if courier := Courier(settings, database) if settings.styx == "on" else None:
         chores.append(keep_carrying(courier))

@@ -14,6 +14,8 @@ from golem.lab.bench.fleet import Fleet, cpu_s, held_still
 from golem.lab.bench.rows import Row, of_rates, of_times
 
 TURN_S: Final = 20
+FLEET_TURNS: Final = 9  # about as long as 200 Golems take to continue as new once each
+BASELINE_TURNS: Final = 2  # before the fleet's, and again after
 LEAST_OF_BASELINE: Final = 0.7
 MOST_FOR_TEN_TIMES: Final = 11
 
@@ -32,9 +34,9 @@ def measure_throughput(count: int, say: Callable[[str], None], turn_s: float = T
         processes = fleet.worker, fleet.server.process
         before = _baseline(fleet.server, count, turn_s)
         fleet.grow_to(few)
-        small, small_bytes = _spell(fleet.ticks, turn_s, *processes), fleet.worker_bytes()
+        small, small_bytes = _spell(fleet.ticks, turn_s, BASELINE_TURNS, *processes), fleet.worker_bytes()
         fleet.grow_to(count, at_once=count)  # or the last would be born among all the others' ticks
-        large, large_bytes = _spell(fleet.ticks, 2 * turn_s, *processes), fleet.worker_bytes()
+        large, large_bytes = _spell(fleet.ticks, turn_s, FLEET_TURNS, *processes), fleet.worker_bytes()
         with held_still(fleet.worker):  # its workflows then cost the server nothing
             after = _baseline(fleet.server, count, turn_s)
     round_s = count * large.cpu_s / large.ticks
@@ -49,12 +51,12 @@ def measure_throughput(count: int, say: Callable[[str], None], turn_s: float = T
     ]
 
 
-def _spell(ticks: Callable[[], int], turn_s: float, *processes: psutil.Process) -> _Spell:
+def _spell(ticks: Callable[[], int], turn_s: float, turns: int, *processes: psutil.Process) -> _Spell:
     time.sleep(turn_s / 2)  # to settle
     before, cpu_before_s, started = ticks(), cpu_s(*processes), time.perf_counter()
-    time.sleep(turn_s)
+    time.sleep(turns * turn_s)
     if not (done := ticks() - before):
-        raise GolemError(f"Nothing ticked in {turn_s:g} seconds.")
+        raise GolemError(f"Nothing ticked in {turns * turn_s:g} seconds.")
     return _Spell(done, time.perf_counter() - started, cpu_s(*processes) - cpu_before_s)
 
 
@@ -75,6 +77,6 @@ def _baseline(server: Server, count: int, turn_s: float) -> _Spell:
 
         try:
             activities()  # the first answer comes once all have started
-            return _spell(activities, turn_s, psutil.Process(process.pid), server.process)
+            return _spell(activities, turn_s, BASELINE_TURNS, psutil.Process(process.pid), server.process)
         finally:
             process.kill()
